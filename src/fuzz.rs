@@ -6,7 +6,7 @@ use std::time::Duration;
 use crate::catalog::Catalog;
 use crate::caveman::request::Request;
 use crate::filter::{self, Compactor, Io, Library, Pause, Setup, Source, Tally};
-use crate::host::claude::script;
+use crate::host::agents::claude::script;
 use crate::host::{self, hook};
 use crate::rewrite::insertions;
 use crate::run::Split;

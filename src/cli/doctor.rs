@@ -3,7 +3,8 @@ use std::process::ExitCode;
 
 use anyhow::{Result, ensure};
 
-use crate::host::{self, Description, Host, Installation, Trial, health};
+use crate::host::doctor::health;
+use crate::host::{self, Description, Host, Installation, Trial};
 use crate::report::LastUse;
 use crate::sys::settings::{self, Settings};
 

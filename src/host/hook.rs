@@ -5,9 +5,11 @@ use std::io::Read;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::claude::script;
-use super::shell::Shell;
-use super::{Installation, agent_shell, claude, codex, copilot, gemini, note, qwen};
+use super::agents::claude::script;
+use super::agents::{claude, codex, copilot, gemini, qwen};
+use super::routes::agent_shell;
+use super::routes::shell::Shell;
+use super::{Installation, note};
 use crate::catalog::Catalog;
 use crate::caveman::{Conversation, DefaultMode, Level, Mode};
 use crate::run::insertions;

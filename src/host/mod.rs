@@ -3,24 +3,12 @@
 //! Each describes its [`Wiring`], from which installing, undoing and checking all derive. Every
 //! agent is wired at a point after its permission check, so its verdicts stay as they were.
 
-mod agent_shell;
-mod choices;
-pub(crate) mod claude;
-mod codex;
-mod copilot;
-mod edit;
-mod gemini;
-pub(crate) mod health;
-mod hermes;
+pub(crate) mod agents;
+pub(crate) mod doctor;
 pub(crate) mod hook;
+mod install;
 mod note;
-mod opencode;
-mod pi;
-mod qwen;
-mod receipt;
-mod shell;
-mod trial;
-mod wiring;
+mod routes;
 
 use std::env;
 use std::path::{Path, PathBuf};
@@ -32,10 +20,12 @@ use crate::agent::Agent;
 use crate::caveman::Mode;
 use crate::sys::shell::quote;
 use crate::sys::{dirs, programs};
-pub(crate) use choices::Choices;
-use shell::Shell;
-pub(crate) use trial::Trial;
-pub(crate) use wiring::{Status, Step, Wiring};
+use agents::{claude, codex, copilot, gemini, hermes, opencode, pi, qwen};
+pub(crate) use doctor::trial::Trial;
+pub(crate) use install::choices::Choices;
+pub(crate) use install::wiring::{Status, Step, Wiring};
+use install::{edit, wiring};
+use routes::shell::Shell;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
 pub(crate) enum Host {

@@ -5,9 +5,10 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
 
-use super::edit::EnabledPlugin;
-use super::{Description, Installation, Trial, Wiring, embed, trial};
 use crate::agent::{Agent, HERMES};
+use crate::host::doctor::trial;
+use crate::host::install::edit::EnabledPlugin;
+use crate::host::{Description, Installation, Trial, Wiring, embed};
 use crate::sys::programs;
 
 const PLUGIN: [(&str, &str); 8] = embed!("hermes/tokcut":
@@ -26,7 +27,7 @@ os.execlp('sh', 'sh', '-c', tokcut.Tokcut.installed().rewrite(sys.argv[1]))";
 const ATTACH: &str = "import tokcut; print(tokcut.Terminal(tokcut.Tokcut.installed()).attach())";
 const AFTERWARDS: &str = "but only after each command has run, with no PTY";
 
-pub(super) struct Hermes;
+pub(crate) struct Hermes;
 
 impl Description for Hermes {
     fn agent(&self) -> Option<&'static Agent> {

@@ -13,9 +13,9 @@ use tempfile::TempDir;
 use crate::sys::atomic;
 
 /// The line to send down a route.
-pub(super) const LINE: &str = "git status";
+pub(crate) const LINE: &str = "git status";
 /// What the stand-in prints.
-pub(super) const RAW: &str = "\x1b[1mtrial\x1b[0m";
+pub(crate) const RAW: &str = "\x1b[1mtrial\x1b[0m";
 const VERSION_TIMEOUT: Duration = Duration::from_secs(30);
 
 pub(crate) struct Trial {
@@ -36,7 +36,7 @@ impl Trial {
     }
 
     /// A command that finds the stand-in, and leaves no trace in the user's state.
-    pub(super) fn command(&self, program: impl AsRef<OsStr>) -> Command {
+    pub(crate) fn command(&self, program: impl AsRef<OsStr>) -> Command {
         let mut path = self.folder.path().as_os_str().to_owned();
         path.extend([":".into(), env::var_os("PATH").unwrap_or_default()]);
         let mut command = Command::new(program);
@@ -53,7 +53,7 @@ impl Trial {
     }
 
     /// The standard output of a command that must succeed.
-    pub(super) fn output(&self, command: &mut Command) -> Result<String> {
+    pub(crate) fn output(&self, command: &mut Command) -> Result<String> {
         let program = command.get_program().display().to_string();
         let done = command.output().with_context(|| format!("cannot run {program}"))?;
         let complaint = String::from_utf8_lossy(&done.stderr);
@@ -61,17 +61,17 @@ impl Trial {
         Ok(String::from_utf8_lossy(&done.stdout).into_owned())
     }
 
-    pub(super) fn compacts(&self, command: &mut Command) -> Result<()> {
+    pub(crate) fn compacts(&self, command: &mut Command) -> Result<()> {
         ensure_compact(&self.output(command)?)
     }
 
     /// A place for a file that goes when the trial ends.
-    pub(super) fn path(&self, name: &str) -> PathBuf {
+    pub(crate) fn path(&self, name: &str) -> PathBuf {
         self.folder.path().join(name)
     }
 
     /// What an agent prints for `--version`, on either stream. `None` if it fails or hangs.
-    pub(super) fn version_of(&self, program: &Path) -> Option<String> {
+    pub(crate) fn version_of(&self, program: &Path) -> Option<String> {
         let path = self.path("version");
         let output = File::create(&path).ok()?;
         let mut command = Command::new(program);
@@ -87,7 +87,7 @@ impl Trial {
 }
 
 /// Fails unless `output` is the stand-in's, compacted.
-pub(super) fn ensure_compact(output: &str) -> Result<()> {
+pub(crate) fn ensure_compact(output: &str) -> Result<()> {
     ensure!(
         output.trim() == "trial",
         "`{LINE}` was not compacted; see whether `exclude` in the settings names it"

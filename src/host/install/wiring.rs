@@ -59,36 +59,36 @@ pub(crate) struct Step {
 
 impl Wiring {
     /// `root` is the host's own folder.
-    pub(super) fn new(name: &'static str, root: &Path) -> Self {
+    pub(crate) fn new(name: &'static str, root: &Path) -> Self {
         let parts = vec![Part { root: root.to_owned(), ..Part::default() }];
         Self { name, parts, obstacle: None, notes: Vec::new() }
     }
 
     /// Goes on in another place, where one more file of the user's can be edited.
-    pub(super) fn begin_part(&mut self, root: &Path) {
+    pub(crate) fn begin_part(&mut self, root: &Path) {
         if self.last_part().root != root {
             self.parts.push(Part { root: root.to_owned(), ..Part::default() });
         }
     }
 
     /// A file that is wholly tokcut's. One that starts with `#!` is made executable.
-    pub(super) fn own(&mut self, path: PathBuf, text: impl Into<String>) {
+    pub(crate) fn own(&mut self, path: PathBuf, text: impl Into<String>) {
         self.last_part().own.push(OwnFile { path, text: text.into() });
     }
 
     /// A file that an earlier version wrote. A running host may still use it, so only an
     /// uninstall removes it.
-    pub(super) fn retire(&mut self, path: PathBuf) {
+    pub(crate) fn retire(&mut self, path: PathBuf) {
         self.last_part().retired.push(path);
     }
 
-    pub(super) fn edit(&mut self, path: PathBuf, edit: impl Edit + 'static) {
+    pub(crate) fn edit(&mut self, path: PathBuf, edit: impl Edit + 'static) {
         self.last_part().shared = Some((path, Box::new(edit)));
     }
 
     /// A block in a shell's file, as a part of its own. One that is there already is looked after
     /// even if it is no longer `wanted`. Returns whether it is part of the wiring.
-    pub(super) fn add_block(&mut self, file: PathBuf, block: Block, wanted: bool) -> bool {
+    pub(crate) fn add_block(&mut self, file: PathBuf, block: Block, wanted: bool) -> bool {
         let is_there = || read(&file).ok().flatten().is_some_and(|text| block.is_in(&text));
         if !wanted && !is_there() {
             return false;
@@ -217,7 +217,7 @@ fn without_entries(path: &Path, edit: &dyn Edit, text: Option<Vec<u8>>) -> Resul
 
 impl Step {
     /// Whether the file named tokcut before this step.
-    pub(super) fn was_wired(&self) -> bool {
+    pub(crate) fn was_wired(&self) -> bool {
         self.old.as_ref().is_some_and(|text| text.contains_str("tokcut"))
     }
 
@@ -263,7 +263,7 @@ fn refused(path: &Path) -> impl FnOnce(anyhow::Error) -> anyhow::Error {
 }
 
 /// `None` for a file that does not exist.
-pub(super) fn read(path: &Path) -> Result<Option<Vec<u8>>> {
+pub(crate) fn read(path: &Path) -> Result<Option<Vec<u8>>> {
     let read = || match fs::metadata(path) {
         Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(None),
         about => {

@@ -2,14 +2,15 @@
 
 use anyhow::Result;
 
-use super::agent_shell::AgentShell;
-use super::{Description, Installation, Trial, Wiring, trial};
 use crate::agent::{Agent, PI};
+use crate::host::doctor::trial;
+use crate::host::routes::agent_shell::AgentShell;
+use crate::host::{Description, Installation, Trial, Wiring};
 
-const EXTENSION: &str = include_str!("../../integrations/pi/index.js");
+const EXTENSION: &str = include_str!("../../../integrations/pi/index.js");
 const FOLDER: &str = "extensions/tokcut";
 
-pub(super) struct Pi;
+pub(crate) struct Pi;
 
 impl Description for Pi {
     fn agent(&self) -> Option<&'static Agent> {
@@ -37,6 +38,6 @@ impl Description for Pi {
 }
 
 fn shell_path() -> Result<String> {
-    let settings = super::read_settings(&PI.folder()?.join("settings.json"));
+    let settings = crate::host::read_settings(&PI.folder()?.join("settings.json"));
     Ok(settings["shellPath"].as_str().unwrap_or("bash").to_owned())
 }

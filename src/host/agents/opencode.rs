@@ -2,13 +2,14 @@
 
 use anyhow::Result;
 
-use super::agent_shell::{self, AgentShell};
-use super::{Description, Installation, Trial, Wiring, trial};
 use crate::agent::{Agent, OPENCODE};
+use crate::host::doctor::trial;
+use crate::host::routes::agent_shell::{self, AgentShell};
+use crate::host::{Description, Installation, Trial, Wiring};
 
-const PLUGIN: &str = include_str!("../../integrations/opencode/tokcut.js");
+const PLUGIN: &str = include_str!("../../../integrations/opencode/tokcut.js");
 
-pub(super) struct OpenCode;
+pub(crate) struct OpenCode;
 
 impl Description for OpenCode {
     fn agent(&self) -> Option<&'static Agent> {

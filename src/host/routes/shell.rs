@@ -5,13 +5,13 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
 
-use super::edit::Block;
-use super::{Description, Installation, Trial, Wiring, config_home, folder, home};
+use crate::host::install::edit::Block;
+use crate::host::{Description, Installation, Trial, Wiring, config_home, folder, home};
 use crate::sys::settings::Settings;
 use crate::sys::shell::quote;
 
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Shell {
+pub(crate) enum Shell {
     Bash,
     Zsh,
     Fish,
@@ -52,16 +52,16 @@ impl Description for Shell {
 
 impl Shell {
     /// What the startup file evaluates.
-    pub(super) fn aliases(self, installation: &Installation) -> String {
+    pub(crate) fn aliases(self, installation: &Installation) -> String {
         let template = match self {
-            Self::Fish => include_str!("../../integrations/shell/aliases.fish"),
-            _ => include_str!("../../integrations/shell/aliases.sh"),
+            Self::Fish => include_str!("../../../integrations/shell/aliases.fish"),
+            _ => include_str!("../../../integrations/shell/aliases.sh"),
         };
         let names = names(&Settings::load_or_warn()).join(" ");
         template.replace("@NAMES@", &names).replace("@TOKCUT@", &self.quote(&installation.binary))
     }
 
-    pub(super) fn startup_file(self) -> Result<PathBuf> {
+    pub(crate) fn startup_file(self) -> Result<PathBuf> {
         Ok(match self {
             Self::Bash => home()?.join(".bashrc"),
             Self::Zsh => folder("ZDOTDIR", "")?.join(".zshrc"),
@@ -88,7 +88,7 @@ impl Shell {
         if installation.aliases { path + &aliases } else { path }
     }
 
-    pub(super) fn quote(self, word: &str) -> String {
+    pub(crate) fn quote(self, word: &str) -> String {
         // Only fish reads a backslash inside single quotes.
         if self == Self::Fish { quote(&word.replace('\\', r"\\")) } else { quote(word) }
     }
@@ -107,7 +107,7 @@ fn names(settings: &Settings) -> Vec<String> {
 }
 
 /// Whether a function of this name can stand in for a program. The shell's own words cannot.
-pub(super) fn can_wrap(name: &str) -> bool {
+pub(crate) fn can_wrap(name: &str) -> bool {
     const SHELL_WORDS: &str = "alias builtin cd command echo eval exec exit export for function \
         if isatty kill local printf pwd read return set shift source test time tokcut type \
         typeset unset while";

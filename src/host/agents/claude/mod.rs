@@ -1,7 +1,7 @@
 //! Claude Code: a plugin in the skills folder, which loads with no setting.
 
 mod crew;
-pub(super) mod events;
+pub(crate) mod events;
 pub(crate) mod script;
 
 use std::fs;
@@ -9,10 +9,11 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
 
-use super::edit::JsonEntries;
-use super::{Description, Installation, Trial, Wiring, embed, read_settings, trial};
 use crate::agent::{Agent, CLAUDE};
 use crate::caveman::{DefaultMode, Level, Mode};
+use crate::host::doctor::trial;
+use crate::host::install::edit::JsonEntries;
+use crate::host::{Description, Installation, Trial, Wiring, embed, read_settings};
 use crate::sys::shell::quote;
 
 const UNSET_MODE: Mode = Mode::On(Level::Full);
@@ -36,7 +37,7 @@ const PLUGIN_FOLDER: &str = "skills/tokcut";
 const PREFIX_FILE: &str = "tokcut/shell-prefix";
 const PREFIX_VARIABLE: &str = "CLAUDE_CODE_SHELL_PREFIX";
 
-pub(super) struct Claude;
+pub(crate) struct Claude;
 
 impl Description for Claude {
     fn agent(&self) -> Option<&'static Agent> {

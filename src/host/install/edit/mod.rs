@@ -7,13 +7,13 @@ mod yaml;
 
 use anyhow::{Context, Result};
 
-pub(super) use block::Block;
-pub(super) use codex_config::CodexConfig;
-pub(super) use json::{JsonEntries, read_json};
-pub(super) use yaml::EnabledPlugin;
+pub(crate) use block::Block;
+pub(crate) use codex_config::CodexConfig;
+pub(crate) use json::{JsonEntries, read_json};
+pub(crate) use yaml::EnabledPlugin;
 
 /// A text that cannot be parsed is an error. A missing file is the empty text.
-pub(super) trait Edit {
+pub(crate) trait Edit {
     /// Gives the same bytes back if the entries are there and up to date.
     fn add(&self, text: &[u8]) -> Result<Vec<u8>>;
 

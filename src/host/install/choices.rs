@@ -7,7 +7,8 @@ use std::path::PathBuf;
 use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};
 
-use super::{Description, Host, Installation, Status, wiring};
+use super::wiring;
+use crate::host::{Description, Host, Installation, Status};
 use crate::sys::{atomic, dirs};
 
 /// Version 0.1.0 wired these, and kept no record of choices.
@@ -48,7 +49,8 @@ impl Choices {
             {
                 Status::Absent => absent.push(host),
                 found => {
-                    any_old |= found == Status::Stale && !super::is_path_only(host, installation);
+                    any_old |=
+                        found == Status::Stale && !crate::host::is_path_only(host, installation);
                     any_agent |= host.is_agent();
                 }
             }

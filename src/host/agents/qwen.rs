@@ -4,20 +4,21 @@
 use anyhow::{Result, anyhow};
 use serde_json::Value;
 
-use super::agent_shell::AgentShell;
-use super::edit::Block;
-use super::hook::Event;
-use super::shell::Shell;
-use super::{Description, Installation, Trial, Wiring, embed, note, text_of, trial};
 use crate::agent::{Agent, QWEN};
 use crate::caveman::{Conversation, Mode};
+use crate::host::doctor::trial;
+use crate::host::hook::Event;
+use crate::host::install::edit::Block;
+use crate::host::routes::agent_shell::AgentShell;
+use crate::host::routes::shell::Shell;
+use crate::host::{Description, Installation, Trial, Wiring, embed, note, text_of};
 use crate::sys::shell::quote;
 
 const EXTENSION: [(&str, &str); 2] = embed!("qwen": "qwen-extension.json", "hooks/hooks.json");
-const LAUNCHER: &str = include_str!("../../integrations/qwen/launch");
+const LAUNCHER: &str = include_str!("../../../integrations/qwen/launch");
 const FOLDER: &str = "extensions/tokcut";
 
-pub(super) struct Qwen;
+pub(crate) struct Qwen;
 
 impl Description for Qwen {
     fn agent(&self) -> Option<&'static Agent> {
@@ -58,7 +59,7 @@ impl Description for Qwen {
     }
 }
 
-pub(super) fn answer(event: &Event) -> Option<Value> {
+pub(crate) fn answer(event: &Event) -> Option<Value> {
     let conversation = Conversation::new(&event.session_id, Mode::Off);
     let compacts = AgentShell::new(&QWEN, FOLDER).ok()?.is_in_force();
     let note = || event.opening_note().filter(|_| compacts);

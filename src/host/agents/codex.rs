@@ -7,18 +7,20 @@ use std::path::Path;
 
 use anyhow::{Context, Result};
 
-use super::agent_shell::{self, AgentShell, ZSH_VARIABLE};
-use super::edit::CodexConfig;
-use super::{Description, Installation, Trial, Wiring, note, trial, wiring};
 use crate::agent::{Agent, CODEX};
 use crate::caveman::{DefaultMode, Level, Mode};
+use crate::host::doctor::trial;
+use crate::host::install::edit::CodexConfig;
+use crate::host::install::wiring;
+use crate::host::routes::agent_shell::{self, AgentShell, ZSH_VARIABLE};
+use crate::host::{Description, Installation, Trial, Wiring, note};
 use crate::rewrite::Insertion;
 use crate::sys::programs;
 use crate::sys::settings::{Agents, Settings};
 
-const CODE_MODE_FILTERS: &str = include_str!("../../integrations/codex/code-mode-filters.txt");
+const CODE_MODE_FILTERS: &str = include_str!("../../../integrations/codex/code-mode-filters.txt");
 
-pub(super) struct Codex;
+pub(crate) struct Codex;
 
 impl Description for Codex {
     fn agent(&self) -> Option<&'static Agent> {
@@ -72,7 +74,7 @@ impl Description for Codex {
 }
 
 /// Brings the rules in Codex's settings in line with the caveman setting, if Codex is wired.
-pub(super) fn refresh_rules() -> Result<()> {
+pub(crate) fn refresh_rules() -> Result<()> {
     if !Path::new(&shell()?.path).exists() {
         return Ok(());
     }
@@ -83,7 +85,7 @@ pub(super) fn refresh_rules() -> Result<()> {
 }
 
 /// In code mode the model's script gets the output, and nothing says whether it will parse it.
-pub(super) fn keep_what_suits_the_caller(insertions: &mut Vec<Insertion>, settings: &Agents) {
+pub(crate) fn keep_what_suits_the_caller(insertions: &mut Vec<Insertion>, settings: &Agents) {
     if env::var("CODEX_TOOL_CALL_ID").is_ok_and(|id| id.starts_with("exec-")) {
         let added = settings.code_mode_filters.iter().map(String::as_str);
         let names: Vec<&str> = code_mode_filters().chain(added).collect();

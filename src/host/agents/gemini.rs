@@ -6,17 +6,19 @@ use anyhow::{Result, bail, ensure};
 use bstr::ByteSlice;
 use serde_json::Value;
 
-use super::agent_shell::{self, AgentShell};
-use super::edit::{Block, Edit};
-use super::hook::Event;
-use super::{Description, Installation, Trial, Wiring, embed, note, trial, wiring};
 use crate::agent::{Agent, GEMINI};
 use crate::caveman::{Conversation, Mode};
+use crate::host::doctor::trial;
+use crate::host::hook::Event;
+use crate::host::install::edit::{Block, Edit};
+use crate::host::install::wiring;
+use crate::host::routes::agent_shell::{self, AgentShell};
+use crate::host::{Description, Installation, Trial, Wiring, embed, note};
 
 const EXTENSION: [(&str, &str); 2] = embed!("gemini": "gemini-extension.json", "hooks/hooks.json");
 const FOLDER: &str = "extensions/tokcut";
 
-pub(super) struct Gemini;
+pub(crate) struct Gemini;
 
 impl Description for Gemini {
     fn agent(&self) -> Option<&'static Agent> {
@@ -52,7 +54,7 @@ impl Description for Gemini {
     }
 }
 
-pub(super) fn answer(event: &Event) -> Option<Value> {
+pub(crate) fn answer(event: &Event) -> Option<Value> {
     let conversation = Conversation::new(&event.session_id, Mode::Off);
     event.context(match event.hook_event_name.as_str() {
         "SessionStart" => {

@@ -9,15 +9,16 @@ use anyhow::{Result, ensure};
 use regex::Regex;
 use serde_json::{Value, json};
 
-use super::hook::Event;
-use super::{Description, Installation, Trial, Wiring, note, read_settings, trial};
 use crate::agent::{Agent, COPILOT, Reader};
 use crate::catalog::Catalog;
 use crate::caveman::{Conversation, Mode};
+use crate::host::doctor::trial;
+use crate::host::hook::Event;
+use crate::host::{Description, Installation, Trial, Wiring, note, read_settings};
 use crate::run::{Plan, Split};
 use crate::sys::settings::{self, Settings};
 
-const HOOKS: &str = include_str!("../../integrations/copilot/hooks.json");
+const HOOKS: &str = include_str!("../../../integrations/copilot/hooks.json");
 
 /// The last line of a command that has ended.
 static ENDING: LazyLock<Regex> =
@@ -26,7 +27,7 @@ static ENDING: LazyLock<Regex> =
 static SAVED: LazyLock<Regex> =
     LazyLock::new(|| pattern(r"\AOutput too large to read at once \([^)]*\)\. Saved to: (.+)\n"));
 
-pub(super) struct Copilot;
+pub(crate) struct Copilot;
 
 impl Description for Copilot {
     fn agent(&self) -> Option<&'static Agent> {
@@ -64,7 +65,7 @@ impl Description for Copilot {
 }
 
 /// Copilot does not name its events, so each is known by its fields.
-pub(super) fn answer(event: &Event) -> Option<Value> {
+pub(crate) fn answer(event: &Event) -> Option<Value> {
     if !event.tool_result.is_null() {
         let text = compact_result(event)?;
         return Some(

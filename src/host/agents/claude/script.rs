@@ -4,11 +4,11 @@
 //! check. The plugin adds a line to `SETUP`, which runs the rest of the script with `LINE` rewritten.
 
 use crate::host::Installation;
-use crate::host::shell::can_wrap;
+use crate::host::routes::shell::can_wrap;
 use crate::rewrite::{self, Insertion};
 use crate::sys::shell::{INNER_QUOTE, is_plain, quote};
 
-const FUNCTIONS: &str = include_str!("../../../integrations/shell/claude-functions.sh");
+const FUNCTIONS: &str = include_str!("../../../../integrations/shell/claude-functions.sh");
 /// The function in `FUNCTIONS` that stands for tokcut.
 const PROGRAM: &str = "__tokcut";
 /// The shell variable that tells a loader that the line has been dealt with.

@@ -5,7 +5,7 @@ use std::path::Path;
 
 use anyhow::{Result, bail};
 
-use super::{Description, Installation, Status, Trial};
+use crate::host::{Description, Installation, Status, Trial};
 use crate::sys::programs;
 
 /// What `doctor` says of a host. `last_use` is when it last went through tokcut, in Unix
@@ -23,7 +23,7 @@ pub(crate) fn check(
         (Status::Absent, None) if host.found() => return Ok(format!("not wired; {init}")),
         (Status::Absent, None) => return Ok("not found".into()),
         (Status::Wired, _) => wiring.obstacle.map_or(Ok("wired".to_owned()), Err)?,
-        (Status::Stale, _) if super::is_path_only(host, installation) => {
+        (Status::Stale, _) if crate::host::is_path_only(host, installation) => {
             return Ok(format!("PATH only; for the aliases, {init}"));
         }
         (Status::Stale, _) => {

@@ -1,0 +1,4 @@
+//! Showing that a wiring works.
+
+pub(crate) mod health;
+pub(super) mod trial;
