@@ -37,7 +37,8 @@ impl Catalog {
     /// The choice for `argv`, which was told to use the filter in `like`.
     pub(crate) fn borrowed(&self, like: Choice, argv: &[String]) -> Choice {
         let own = self.choose(argv);
-        let like = Choice { secret: like.secret || own.secret, ..like };
+        let speaks_for_itself = own.speaks_for_itself;
+        let like = Choice { secret: like.secret || own.secret, speaks_for_itself, ..like };
         // Whatever colours or redraws a relay passes on have been decided upstream.
         if own.relays_from(&like) { like.relayed_by(&own).within(Io::Pipe) } else { like }
     }
@@ -97,7 +98,8 @@ impl Catalog {
                     let inner = candidate.rest.wrapped(operands);
                     // Its conditions are about its own arguments, not those of the command inside.
                     let io = device(&candidate.definition, &args[..args.len() - inner.len()]);
-                    let choice = self.known(inner, depth - 1, report, secret)?.within(io);
+                    let mut choice = self.known(inner, depth - 1, report, secret)?.within(io);
+                    choice.speaks_for_itself &= candidate.definition.speaks_for_itself;
                     // `pnpm outdated --json` may be the wrapper's own subcommand.
                     (!choice.for_any_program || choice.io == Io::Raw).then_some(choice)
                 }
@@ -116,6 +118,8 @@ impl Catalog {
             (None, None) if roles.is_empty() || depth < MAX_WRAPPERS => return None,
             (None, None) => Choice { known: false, ..self.generic(argv) },
         };
+        // `bin/black` may be a script of the project's own.
+        choice.speaks_for_itself &= !program.contains('/');
         for role in &roles {
             choice.silent |= role.definition.silent;
             if role.reads_only_its_input() {
@@ -210,6 +214,7 @@ impl Choice {
             begins: definition.begins.to_vec(),
             secret: false,
             runs_scripts: false,
+            speaks_for_itself: definition.speaks_for_itself,
             excluded: false,
             free_text: definition.free_text,
             sized: args::any_given(&definition.window_if, args),

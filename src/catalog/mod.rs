@@ -50,6 +50,8 @@ pub(crate) struct Choice {
     /// Its output may hold secrets, so none of it is saved.
     pub(crate) secret: bool,
     pub(crate) runs_scripts: bool,
+    /// No code of the user's gets its output device.
+    pub(crate) speaks_for_itself: bool,
     /// The `exclude` setting names it.
     excluded: bool,
     free_text: bool,

@@ -48,6 +48,8 @@ pub(crate) struct Definition {
     pub(crate) window_if: List<String>,
     /// Globs on `commands`, for those that run shell scripts, which may call a pager by name.
     pub(crate) runs_scripts: List<String>,
+    /// It never gives its output device to the user's code, so it keeps a PTY under a hook too.
+    pub(crate) speaks_for_itself: bool,
     pub(crate) io: Io,
     pub(crate) pipe_if: List<String>,
     pub(crate) raw_if: List<String>,

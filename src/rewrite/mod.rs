@@ -127,6 +127,8 @@ pub(crate) fn through_shell(choice: Choice, catalog: &Catalog) -> Choice {
         _ => choice,
     };
     choice.secret |= secret;
+    // The rest of the line is the user's code.
+    choice.speaks_for_itself = false;
     choice
 }
 
