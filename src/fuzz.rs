@@ -5,9 +5,10 @@ use std::time::Duration;
 
 use crate::catalog::Catalog;
 use crate::caveman::request::Request;
-use crate::filter::{self, Compactor, Io, Library, Pause, Setup, Source, Tally};
+use crate::engine::{self, Compactor, Pause, Setup, Tally};
 use crate::host::agents::claude::script;
 use crate::host::{self, hook};
+use crate::language::{Io, Library, Source};
 use crate::rewrite::insertions;
 use crate::run::Split;
 use crate::screen::{Mode, Screen};
@@ -30,7 +31,7 @@ pub fn loader(bytes: &[u8]) {
     let (text, output) = split(bytes);
     let Ok(source) = Source::custom("fuzzed.toml".into(), text) else { return };
     let library = Library { custom: vec![source] };
-    if filter::check(&library.custom[0], &library).is_ok() {
+    if engine::check(&library.custom[0], &library).is_ok() {
         compact(Setup { library: Rc::new(library), filter: "fuzzed".into(), ..setup("") }, output);
     }
 }

@@ -4,16 +4,19 @@ mod agent;
 mod catalog;
 mod caveman;
 mod cli;
+mod engine;
 mod exec;
-mod filter;
 #[cfg(any(fuzzing, test))]
 pub mod fuzz;
 mod host;
-mod report;
+mod language;
+mod person;
 mod rewrite;
 mod run;
+mod savings;
 mod screen;
 mod store;
 mod sys;
+mod text;
 
 pub use cli::main;

@@ -6,7 +6,7 @@ use std::sync::LazyLock;
 
 use super::limit::{Limit, Limits, Received};
 use super::{AGENTS, Agent, CLAUDE, claude_limits};
-use crate::filter::Extent;
+use crate::engine::Extent;
 
 /// Empty names are unknown.
 #[derive(Clone, Default)]

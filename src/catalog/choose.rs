@@ -4,8 +4,9 @@ use std::cmp::Reverse;
 
 use super::words::{Arguments, inline_script, is_program, names, program_of};
 use super::{Catalog, Choice};
-use crate::filter::args::{self, glob};
-use crate::filter::{self, Definition, GENERIC, Io, Source};
+use crate::engine;
+use crate::language::args::{self, glob};
+use crate::language::{Definition, GENERIC, Io, Source};
 
 const MAX_WRAPPERS: usize = 8;
 
@@ -91,7 +92,7 @@ impl Catalog {
 
         let chosen = filters.iter().find_map(|candidate| {
             if candidate.source.path.is_some() {
-                filter::check(candidate.source, &self.library).map_err(&mut *report).ok()?;
+                engine::check(candidate.source, &self.library).map_err(&mut *report).ok()?;
             }
             match candidate.definition.wraps {
                 Some(operands) => {

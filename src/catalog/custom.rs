@@ -6,7 +6,7 @@ use std::{env, fs};
 use anyhow::Result;
 
 use super::trust;
-use crate::filter::{Library, Source};
+use crate::language::{Library, Source};
 use crate::sys::{dirs, toml_file};
 
 pub(crate) fn user_folder() -> Option<PathBuf> {

@@ -13,7 +13,8 @@ use std::rc::Rc;
 pub(crate) use custom::{project_folder, user_folder};
 pub(crate) use words::can_be_included;
 
-use crate::filter::{Io, Library, Purpose, Setup, args};
+use crate::engine::Setup;
+use crate::language::{Io, Library, Purpose, args};
 use crate::screen::Mode;
 use crate::sys::programs;
 use crate::sys::settings::{Budgets, Settings};

@@ -1,7 +1,7 @@
 use std::collections::BTreeMap;
 
 use super::*;
-use crate::filter::{Definition, Source};
+use crate::language::{Definition, Source};
 
 fn chosen(catalog: &Catalog, line: &str) -> String {
     let choice = catalog.choose(&shlex::split(line).unwrap());

@@ -12,7 +12,8 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result};
 
 use super::custom;
-use crate::filter::{self, Library, Source};
+use crate::engine;
+use crate::language::{Library, Source};
 use crate::sys::{atomic, digest, dirs};
 
 type Files = Vec<(PathBuf, String)>;
@@ -34,7 +35,7 @@ pub(crate) fn grant(folder: &Path) -> Result<Vec<Source>> {
     let custom =
         files.into_iter().map(|(path, text)| Source::custom(path, text)).collect::<Result<_>>()?;
     let library = Library { custom };
-    library.custom.iter().try_for_each(|source| filter::check(source, &library))?;
+    library.custom.iter().try_for_each(|source| engine::check(source, &library))?;
     let path = record_path(folder)?;
     atomic::write(&path, record.as_bytes(), 0o600)
         .with_context(|| format!("cannot write {}", path.display()))?;

@@ -3,8 +3,9 @@
 use anyhow::Result;
 
 use super::{Catalog, Choice};
-use crate::filter::view::{VIEW_SUFFIX, View};
-use crate::filter::{self, Definition, Io, Purpose, args};
+use crate::engine;
+use crate::language::view::{VIEW_SUFFIX, View};
+use crate::language::{Definition, Io, Purpose, args};
 
 impl Catalog {
     /// The view of the chosen filter, if it has one, and the choice that runs the view's stages.
@@ -13,7 +14,7 @@ impl Catalog {
             return Ok(None);
         };
         if source.path.is_some() {
-            filter::check(source, &self.library)?;
+            engine::check(source, &self.library)?;
         }
         let (definition, view) = (Definition::of(source)?, View::of(source)?);
         let is_raw = definition.io == Io::Raw || args::any_given(&definition.raw_if, &choice.args);

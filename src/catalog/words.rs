@@ -1,6 +1,6 @@
 //! Matching a filter's `commands` against a command's words.
 
-use crate::filter::args::glob;
+use crate::language::args::glob;
 
 pub(super) fn program_of(command: &str) -> &str {
     command.split(' ').next().unwrap_or_default()

@@ -5,7 +5,7 @@ use anyhow::{Result, ensure};
 
 use crate::host::doctor::health;
 use crate::host::{self, Description, Host, Installation, Trial};
-use crate::report::LastUse;
+use crate::savings::LastUse;
 use crate::sys::settings::{self, Settings};
 
 #[derive(clap::Args)]

@@ -3,7 +3,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use crate::catalog::Catalog;
 use crate::exec;
-use crate::filter::Io;
+use crate::language::Io;
 use crate::run::{Plan, Position};
 use crate::sys;
 use crate::sys::settings::{self, Settings};

@@ -6,7 +6,7 @@ use anyhow::{Context, Result};
 use super::exec::LineArgs;
 use crate::catalog::Catalog;
 use crate::exec;
-use crate::filter::Io;
+use crate::language::Io;
 use crate::run::{Plan, Split};
 use crate::sys;
 use crate::sys::settings::{self, Settings};

@@ -3,7 +3,7 @@ use std::process::ExitCode;
 
 use anyhow::{Context, Result};
 
-use crate::report::{self, Gain, Scope, Views};
+use crate::savings::{self, Gain, Scope, Views};
 use crate::store::ledger;
 use crate::sys::settings::Settings;
 
@@ -38,8 +38,8 @@ pub(super) fn run(args: Args) -> Result<ExitCode> {
     }
     let gain = Gain::read(args.scope, args.views)?;
     match args.format {
-        Format::Text => report::print(&gain, report::Format::Text)?,
-        Format::Json => report::print(&gain, report::Format::Json)?,
+        Format::Text => savings::print(&gain, savings::Format::Text)?,
+        Format::Json => savings::print(&gain, savings::Format::Json)?,
         Format::Csv => {
             let mut out = BufWriter::new(io::stdout().lock());
             gain.write_csv(&mut out)?;

@@ -9,7 +9,7 @@ use regex::bytes::Regex;
 
 use crate::agent::Reader;
 use crate::catalog::Catalog;
-use crate::filter::Extent;
+use crate::engine::Extent;
 use crate::run;
 use crate::store::{self, ConversationKey, Passage, Saved, Wanted, ledger};
 use crate::sys;

@@ -3,7 +3,7 @@ use std::process::ExitCode;
 use anyhow::Result;
 
 use crate::catalog::Catalog;
-use crate::report::{self, Sessions, Survey};
+use crate::savings::{self, Sessions, Survey};
 use crate::sys::settings::Settings;
 
 #[derive(clap::Args)]
@@ -15,6 +15,6 @@ pub(super) struct Args {
 
 pub(super) fn run(Args { survey }: Args) -> Result<ExitCode> {
     let catalog = Catalog::load(&Settings::load_or_warn());
-    report::print(&Sessions::read(&catalog, survey.scope()?, survey.all)?, survey.format)?;
+    savings::print(&Sessions::read(&catalog, survey.scope()?, survey.all)?, survey.format)?;
     Ok(ExitCode::SUCCESS)
 }

@@ -33,7 +33,7 @@ pub(crate) use spawn::replace_process;
 pub(crate) use stdin::filter_stdin;
 use terminal::Terminal;
 
-use crate::filter::Io;
+use crate::language::Io;
 use crate::run::{Plan, Run, Stream};
 use crate::sys;
 use crate::sys::settings::Settings;

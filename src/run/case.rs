@@ -6,10 +6,10 @@ use bstr::ByteSlice;
 use super::Plan;
 use crate::catalog::Catalog;
 use crate::catalog::case::{CASE_CWD, Case};
-use crate::filter::Io;
+use crate::language::Io;
 
 impl Case {
-    pub(super) fn plan<'a>(&self, catalog: &'a Catalog) -> Result<Plan<'a>> {
+    pub(crate) fn plan<'a>(&self, catalog: &'a Catalog) -> Result<Plan<'a>> {
         ensure!(shlex::split(&self.command).is_some(), "`command` has an unclosed quote");
         let mut plan = Plan::for_text(catalog, &self.command);
         if let Some(problem) = plan.problems.pop() {
@@ -32,7 +32,7 @@ impl Case {
 
     /// For tests that drive the engine themselves.
     #[cfg(test)]
-    pub(crate) fn setup(&self, catalog: &Catalog) -> Result<crate::filter::Setup> {
+    pub(crate) fn setup(&self, catalog: &Catalog) -> Result<crate::engine::Setup> {
         let plan = self.plan(catalog)?;
         Ok(plan.setup(plan.io, false))
     }

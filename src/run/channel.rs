@@ -8,9 +8,9 @@ use std::time::Duration;
 
 use anyhow::Result;
 
-use crate::filter::explain::Trace;
-use crate::filter::marker::{self, Cut};
-use crate::filter::{Compactor, Pause, Recall, Setup, Tally};
+use crate::engine::account::explain::Trace;
+use crate::engine::account::marker::{self, Cut};
+use crate::engine::{Compactor, Pause, Recall, Setup, Tally};
 use crate::store::NotSaved;
 use crate::sys;
 

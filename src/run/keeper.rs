@@ -5,7 +5,7 @@ use std::time::Instant;
 use super::Plan;
 use super::allowance::{ShellLine, reader_limit};
 use crate::agent::Reader;
-use crate::filter::{Setup, Tally};
+use crate::engine::{Setup, Tally};
 use crate::store::{ConversationKey, Outlet, Provenance, Spent, Spool, ledger};
 use crate::sys::settings::{self, Settings};
 

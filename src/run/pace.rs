@@ -2,7 +2,7 @@
 
 use std::time::{Duration, Instant};
 
-use crate::filter::Pause;
+use crate::engine::Pause;
 
 const QUIET: Duration = Duration::from_millis(250);
 /// A person waits for a prompt.

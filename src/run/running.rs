@@ -8,7 +8,8 @@ use super::channel::Channel;
 use super::keeper::Keeper;
 use super::pace::Pace;
 use super::person::Person;
-use crate::filter::{Io, Pause, Setup};
+use crate::engine::{Pause, Setup};
+use crate::language::Io;
 use crate::store::Spool;
 use crate::sys::settings::Settings;
 

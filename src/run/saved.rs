@@ -6,8 +6,9 @@ use anyhow::{Context, Result};
 
 use super::channel;
 use crate::catalog::Catalog;
-use crate::filter::explain::Trace;
-use crate::filter::{Definition, GENERIC, Io, Setup};
+use crate::engine::Setup;
+use crate::engine::account::explain::Trace;
+use crate::language::{Definition, GENERIC, Io};
 use crate::store::Saved;
 
 /// The output is taken as if it had come without a pause, and by its filter as that is today.

@@ -9,8 +9,9 @@ use std::iter;
 use super::Plan;
 use super::channel::Channel;
 use super::keeper::Keeper;
-use crate::filter::marker::{self, Cut};
-use crate::filter::{Io, Recall, Setup, Tally};
+use crate::engine::account::marker::{self, Cut};
+use crate::engine::{Recall, Setup, Tally};
+use crate::language::Io;
 use crate::store::Spool;
 use crate::sys::settings::Settings;
 

@@ -16,7 +16,7 @@ use serde::{Deserialize, Serialize};
 use super::saved::Saved;
 use super::{folder, tokens};
 use crate::agent::Reader;
-use crate::filter::{Extent, Tally};
+use crate::engine::{Extent, Tally};
 use crate::sys::settings::Ledger;
 use crate::sys::{digest, dirs};
 

@@ -13,7 +13,7 @@ use rustix::fs::{AtFlags, CWD, linkat};
 
 use super::folder;
 use super::saved::{self, Ending, Gap, Provenance};
-use crate::filter::Recall;
+use crate::engine::Recall;
 use crate::sys::{programs, settings, shell};
 
 /// This much stays off the disk until a marker names it.

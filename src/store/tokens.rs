@@ -102,7 +102,7 @@ mod tests {
     use super::*;
     use crate::catalog::Catalog;
     use crate::catalog::case::Case;
-    use crate::filter::Compactor;
+    use crate::engine::Compactor;
 
     fn exact(text: &str) -> u64 {
         tiktoken_rs::o200k_base_singleton().encode_ordinary(text).len() as u64

@@ -6,9 +6,9 @@ use std::path::{Path, PathBuf};
 use regex::Regex;
 
 /// A module may import only those after it.
-const ORDER: [&str; 13] = [
-    "cli", "report", "host", "caveman", "exec", "run", "rewrite", "catalog", "store", "agent",
-    "filter", "screen", "sys",
+const ORDER: [&str; 16] = [
+    "cli", "savings", "host", "caveman", "exec", "run", "person", "rewrite", "catalog", "store",
+    "agent", "engine", "language", "text", "screen", "sys",
 ];
 
 fn rust_files(path: &Path) -> Vec<PathBuf> {
@@ -78,7 +78,7 @@ fn the_runtime_the_pty_the_parser_and_unsafe_code_each_stay_in_one_module() {
 
 #[test]
 fn pure_modules_do_no_io_and_read_no_clock() {
-    for module in ["rewrite", "filter", "screen"] {
+    for module in ["rewrite", "engine", "language", "text", "screen"] {
         assert_none(uses(module, r"\b(fs|env|process)::|\b(Instant|SystemTime)\b|\be?println!"));
     }
 }

@@ -9,8 +9,9 @@ use anyhow::{Result, anyhow, ensure};
 
 use crate::catalog::case::{CASE_CWD, Case};
 use crate::catalog::{self, Catalog};
+use crate::engine;
 use crate::exec;
-use crate::filter::{self, Io};
+use crate::language::Io;
 use crate::run::Plan;
 use crate::sys::{dirs, shell};
 
@@ -99,9 +100,11 @@ pub(super) fn test(
     let library = catalog.library();
     let mut outcomes: Vec<Result<()>> =
         catalog.problems.iter().map(|problem| Err(anyhow!("{problem:#}"))).collect();
-    outcomes.extend(library.custom.iter().map(|source| filter::check(source, library)));
-    for warning in
-        library.custom.iter().flat_map(|source| filter::unread::warnings(source, library, false))
+    outcomes.extend(library.custom.iter().map(|source| engine::check(source, library)));
+    for warning in library
+        .custom
+        .iter()
+        .flat_map(|source| crate::language::unread::warnings(source, library, false))
     {
         crate::sys::warn(format_args!("warning: {warning}"));
     }

@@ -6,8 +6,9 @@ use anyhow::{Context, Result, ensure};
 
 use crate::agent::Reader;
 use crate::catalog::Catalog;
-use crate::filter::explain::{Origin, Reason, Trace};
-use crate::filter::{Io, Library};
+use crate::engine::account::explain::{Reason, Trace};
+use crate::language::library::Origin;
+use crate::language::{Io, Library};
 use crate::run::{self, Plan};
 use crate::store::{self, ConversationKey, Wanted};
 use crate::sys::settings::Settings;

@@ -8,7 +8,7 @@ use std::process::ExitCode;
 use anyhow::{Context, Result};
 
 use crate::catalog::{self, Catalog, trust};
-use crate::filter::{Io, Source};
+use crate::language::{Io, Source};
 use crate::run::Plan;
 use crate::sys::settings::Settings;
 

@@ -1,6 +1,6 @@
 //! Whether a person reads the output, and what is then done with the command.
 
-use crate::filter::Io;
+use crate::language::Io;
 use crate::run::Plan;
 use crate::sys;
 use crate::sys::settings::{Form, Settings};

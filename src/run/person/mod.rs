@@ -5,49 +5,22 @@
 //! aligned and wrapped. Once the command asks a question, the rest passes untouched.
 
 mod choose;
-mod layout;
-mod live_line;
-mod originals;
-mod paint;
-#[cfg(test)]
-mod tests;
 
-use std::io;
 use std::mem;
 use std::panic::{self, AssertUnwindSafe};
 use std::rc::Rc;
 use std::time::Duration;
 
 use bstr::ByteSlice;
-use rustix::termios;
 
 use super::channel::Channel;
-use crate::filter::view::View;
-use crate::filter::{self, Pause, Recall};
+use crate::engine::{self, Pause, Recall};
+use crate::language::view::View;
+use crate::person::{Display, LiveLine, Originals, render};
 use crate::screen::Styled;
-use live_line::LiveLine;
-use originals::Originals;
 
 /// A command that writes this much with no newline is not printing lines, and is left alone.
 const MAX_UNFINISHED_BYTES: usize = 256 << 10;
-
-/// What the terminal can show.
-#[derive(Clone, Copy)]
-struct Display {
-    columns: usize,
-    in_colour: bool,
-}
-
-impl Display {
-    /// Asked each time, since the window may be resized.
-    fn of_stdout() -> Self {
-        let columns = termios::tcgetwinsize(io::stdout()).map_or(0, |size| size.ws_col.into());
-        Self {
-            columns: if columns == 0 { usize::MAX } else { columns },
-            in_colour: anstream::AutoStream::choice(&io::stdout()) != anstream::ColorChoice::Never,
-        }
-    }
-}
 
 pub(super) struct Person {
     view: Rc<View>,
@@ -139,7 +112,7 @@ impl Person {
     fn is_prompt(&self, line: &Styled) -> bool {
         match &self.view.prompt {
             Some(prompt) => prompt.0.is_match(&line.text),
-            None => filter::is_prompt(&line.text),
+            None => engine::is_prompt(&line.text),
         }
     }
 
@@ -164,17 +137,4 @@ impl Person {
         let rendered = panic::catch_unwind(AssertUnwindSafe(render));
         self.ready.extend(rendered.as_deref().unwrap_or(text));
     }
-}
-
-/// Compact lines, as the terminal gets them.
-fn render(text: &[u8], view: &View, originals: &mut Originals, display: Display) -> Vec<u8> {
-    let lines = text.strip_suffix(b"\n").unwrap_or(text).split_str("\n");
-    let painted = lines.map(|line| paint::line(line, view, originals)).collect();
-    originals.forget_if_full();
-    let mut out = Vec::new();
-    for row in layout::rows(painted, display.columns) {
-        row.write(display.in_colour, &mut out);
-        out.push(b'\n');
-    }
-    out
 }

@@ -13,7 +13,7 @@ use regex::bytes::RegexSetBuilder;
 
 use super::{Plan, Run, Stream};
 use crate::catalog::{Catalog, Choice};
-use crate::filter::Io;
+use crate::language::Io;
 use crate::rewrite::{self, Echo, Flow, Printer};
 use crate::sys::settings::Settings;
 

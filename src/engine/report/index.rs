@@ -1,0 +1,126 @@
+//! What did not fit, by name: files with their line counts, and failing tests.
+
+use std::mem;
+
+use foldhash::HashMap;
+
+use crate::language::template::{quote, split_path};
+
+const FILES_HEADING: &[u8] = b"not shown, with line counts:\n";
+
+/// When even the names are too many, it names their folders, then those folders' parents.
+pub(super) struct Index {
+    capacity: usize,
+    /// Names are cut after this many slashes.
+    depth: usize,
+    entries: Vec<(Vec<u8>, usize)>,
+    positions: HashMap<Vec<u8>, usize>,
+    /// About the length of the rendered text.
+    bytes: usize,
+}
+
+impl Index {
+    pub(super) fn new(capacity: usize) -> Self {
+        let (entries, positions) = Default::default();
+        Self { capacity, depth: usize::MAX, entries, positions, bytes: 0 }
+    }
+
+    pub(super) fn add(&mut self, name: &[u8], lines: usize) {
+        if lines > 0 {
+            self.insert(name, lines);
+        }
+        while self.bytes > self.capacity && self.depth > 0 {
+            self.coarsen();
+        }
+    }
+
+    fn coarsen(&mut self) {
+        let slashes = |name: &[u8]| memchr::memchr_iter(b'/', name).count();
+        let deepest = self.entries.iter().map(|(name, _)| slashes(name)).max().unwrap_or(0);
+        self.depth = deepest.min(self.depth - 1);
+        self.positions.clear();
+        self.bytes = 0;
+        for (name, lines) in mem::take(&mut self.entries) {
+            self.insert(&name, lines);
+        }
+    }
+
+    pub(super) fn extend(&mut self, other: &Self) {
+        for (name, lines) in &other.entries {
+            self.add(name, *lines);
+        }
+    }
+
+    fn insert(&mut self, name: &[u8], lines: usize) {
+        let name = match self.depth.checked_sub(1) {
+            Some(slash) => {
+                memchr::memchr_iter(b'/', name).nth(slash).map_or(name, |end| &name[..=end])
+            }
+            None => b"./",
+        };
+        if let Some(&at) = self.positions.get(name) {
+            return self.entries[at].1 += lines;
+        }
+        let (folder, base) = split_path(name);
+        let same_folder = self.entries.last().is_some_and(|(last, _)| split_path(last).0 == folder);
+        self.bytes += base.len() + 4 + if same_folder { 0 } else { folder.len() };
+        self.positions.insert(name.into(), self.entries.len());
+        self.entries.push((name.into(), lines));
+    }
+
+    /// The most detailed text of at most `room` bytes.
+    pub(super) fn render(mut self, room: usize) -> Vec<u8> {
+        loop {
+            let text = self.text();
+            if text.len() <= room {
+                return text;
+            } else if self.depth == 0 {
+                return Vec::new();
+            }
+            self.coarsen();
+        }
+    }
+
+    fn text(&self) -> Vec<u8> {
+        let mut text = if self.entries.is_empty() { Vec::new() } else { FILES_HEADING.to_vec() };
+        for neighbours in self.entries.chunk_by(|(a, _), (b, _)| split_path(a).0 == split_path(b).0)
+        {
+            let folder = if neighbours.len() > 1 { split_path(&neighbours[0].0).0 } else { b"" };
+            let counted = |(name, lines): &(Vec<u8>, usize)| {
+                [&*quote(&name[folder.len()..]), format!(" {lines}").as_bytes()].concat()
+            };
+            text.push(b' ');
+            text.extend(folder);
+            text.extend(if folder.is_empty() { &b""[..] } else { b": " });
+            text.extend(bstr::join(", ", neighbours.iter().map(counted)));
+            text.push(b'\n');
+        }
+        text
+    }
+}
+
+/// Names as many of the failing tests as fit in `room`, and counts the others of `total`.
+pub(super) fn failures(names: &[&[u8]], total: usize, room: usize) -> Vec<u8> {
+    const MAX_ENDING: usize = ", +1000000 more\n".len();
+    if total == 0 {
+        return Vec::new();
+    }
+    let mut text = format!("{total} more failed").into_bytes();
+    let (mut named, mut previous) = (0, &b""[..]);
+    for name in names {
+        // Tests of one file or class are neighbours, and have that written once.
+        let scope = memchr::memmem::rfind(name, b"::").map_or(&b""[..], |at| &name[..at + 2]);
+        let own = &name[if !scope.is_empty() && scope == previous { scope.len() - 2 } else { 0 }..];
+        if text.len() + 2 + own.len() + MAX_ENDING > room {
+            break;
+        }
+        text.extend(if named == 0 { b": " } else { b"; " });
+        text.extend(own);
+        (named, previous) = (named + 1, scope);
+    }
+    if named > 0 && named < total {
+        text.extend(format!("; +{} more", total - named).bytes());
+    }
+    text.push(b'\n');
+    if text.len() <= room { text } else { Vec::new() }
+}

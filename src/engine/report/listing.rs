@@ -1,0 +1,184 @@
+//! Text that is read in order, file by file: matches, diagnostics, listings and diffs.
+
+use std::sync::Arc;
+
+use foldhash::HashSet;
+
+use super::index::Index;
+use super::picks::Picks;
+use super::piece::Piece;
+use crate::engine::record::Priority;
+use crate::text::severity::Severity;
+use crate::text::shape;
+
+/// A smaller share of a diff would show too little of a file to be of use.
+const MIN_SHARE: usize = 500;
+/// The memory for a diff, in budgets. Other text is shown in order, and needs far less.
+const DIFF_BUDGETS: usize = 64;
+const OTHER_BUDGETS: usize = 6;
+
+pub(super) struct Listing {
+    budget: usize,
+    sections: Vec<Section>,
+    /// The memory that the sections take.
+    size: usize,
+    /// What there was no room to store.
+    unstored: Index,
+    is_diff: bool,
+}
+
+/// Neighbouring pieces of one file, or of none.
+struct Section {
+    place: Option<Vec<u8>>,
+    pieces: Vec<Arc<Piece>>,
+    bytes: usize,
+}
+
+impl Listing {
+    pub(super) fn new(budget: usize) -> Self {
+        Self {
+            budget,
+            sections: Vec::new(),
+            size: 0,
+            unstored: Index::new(budget / 2),
+            is_diff: false,
+        }
+    }
+
+    pub(super) fn is_empty(&self) -> bool {
+        self.sections.is_empty()
+    }
+
+    pub(super) fn push(&mut self, piece: &Arc<Piece>, place: Option<&[u8]>) {
+        self.is_diff |= piece.role.in_diff;
+        let continues = self.sections.last().filter(|last| last.place.as_deref() == place);
+        let stored = continues.map_or(0, |section| section.bytes);
+        let budgets = if self.is_diff { DIFF_BUDGETS } else { OTHER_BUDGETS };
+        let capacity = self.budget.saturating_mul(budgets);
+        // Late files of a huge diff still get their least share.
+        let is_tight = self.size > capacity / 2 || piece.role.priority == Priority::Minor;
+        let file_limit = if self.is_diff && is_tight { self.budget / 8 } else { self.budget };
+        if self.size > capacity || stored > file_limit {
+            return place.into_iter().for_each(|place| self.unstored.add(place, weight(piece)));
+        }
+        if continues.is_none() {
+            self.sections.push(Section {
+                place: place.map(Vec::from),
+                pieces: Vec::new(),
+                bytes: 0,
+            });
+        }
+        self.size += piece.cost() + 16;
+        if let Some(section) = self.sections.last_mut() {
+            section.bytes += piece.cost();
+            section.pieces.push(piece.clone());
+        }
+    }
+
+    fn pieces(&self) -> impl Iterator<Item = &Arc<Piece>> {
+        self.sections.iter().flat_map(|section| &section.pieces)
+    }
+
+    /// The files that have lines which are not picked, with how many.
+    pub(super) fn unshown(&self, picks: &Picks) -> Index {
+        let mut index = Index::new(self.budget / 2);
+        for section in &self.sections {
+            let unshown = section.pieces.iter().filter(|piece| !picks.has(piece));
+            let lines = unshown.map(|piece| weight(piece)).sum();
+            section.place.iter().for_each(|place| index.add(place, lines));
+        }
+        index.extend(&self.unstored);
+        index
+    }
+
+    /// Diagnostics: one of each kind first, errors before the rest.
+    pub(super) fn take_kinds(&self, picks: &mut Picks, limit: usize) {
+        let mut seen = HashSet::default();
+        let diagnostics = self.pieces().filter(|piece| !piece.role.in_diff && !piece.is_blank);
+        let mut firsts: Vec<_> =
+            diagnostics.filter(|piece| seen.insert(shape::family(piece.body()))).collect();
+        firsts.sort_by_key(|piece| piece.severity < Severity::Suspect);
+        for piece in firsts {
+            picks.take([piece], limit);
+        }
+    }
+
+    pub(super) fn take(&self, picks: &mut Picks, limit: usize) {
+        if self.is_diff {
+            return self.take_shares(picks, limit);
+        }
+        let pieces: Vec<_> = self.pieces().filter(|piece| !picks.has(piece)).collect();
+        let end = boundary(&pieces, limit.saturating_sub(picks.bytes + 16));
+        pieces[..end].iter().all(|&piece| picks.take([piece], limit));
+    }
+
+    /// Every file gets the same share, and what small files leave goes to the others.
+    fn take_shares(&self, picks: &mut Picks, limit: usize) {
+        let is_minor = |section: &&Section| section.pieces[0].role.priority == Priority::Minor;
+        let (minor, major): (Vec<_>, Vec<_>) = self.sections.iter().partition(is_minor);
+        for section in &minor {
+            picks.take(&section.pieces[..1], limit.min(self.budget / 6));
+        }
+        for sections in [major, minor] {
+            let share = equal_share(&sections, limit.saturating_sub(picks.bytes)).max(MIN_SHARE);
+            for section in &sections {
+                section.take(picks, limit.min(picks.bytes.saturating_add(share)));
+            }
+            for section in &sections {
+                section.take(picks, limit);
+            }
+        }
+    }
+}
+
+impl Section {
+    /// Takes whole hunks in order. Only a file's first may be shown in part.
+    fn take(&self, picks: &mut Picks, limit: usize) {
+        let mut hunks = self.pieces.chunk_by(|_, next| next.depth >= 0);
+        let Some(unfitting) = hunks.find(|hunk| !picks.take(*hunk, limit)) else { return };
+        let earlier = self.pieces.iter().take_while(|piece| piece.number < unfitting[0].number);
+        let is_first = earlier.take(3).all(|piece| piece.depth < 0);
+        let start = unfitting.len().min(4);
+        if is_first && picks.take(&unfitting[..start], limit) {
+            unfitting[start..].iter().all(|piece| picks.take([piece], limit));
+        }
+    }
+}
+
+/// How many lines a piece counts for in the index.
+fn weight(piece: &Piece) -> usize {
+    let is_whole_record = piece.first_of_lines == piece.number;
+    if is_whole_record { piece.lines.count() as usize } else { 0 }
+        .max(usize::from(piece.heading.is_some()))
+}
+
+/// The largest share such that the sections, each cut to it, fit in `room`.
+fn equal_share(sections: &[&Section], mut room: usize) -> usize {
+    let mut sizes: Vec<_> = sections.iter().map(|section| section.bytes + 8).collect();
+    sizes.sort_unstable();
+    for (at, size) in sizes.iter().enumerate() {
+        let share = room / (sizes.len() - at);
+        if *size > share {
+            return share;
+        }
+        room -= size;
+    }
+    usize::MAX
+}
+
+/// How many of the pieces to show in `room`: a few less than would fit, if the text then ends
+/// between two records and not inside one.
+fn boundary(pieces: &[&Arc<Piece>], room: usize) -> usize {
+    let mut total = 0;
+    let mut best = (i32::MAX, 0);
+    for (at, piece) in pieces.iter().enumerate() {
+        total += piece.cost();
+        if total > room - room / 8 && piece.depth <= best.0 {
+            best = (piece.depth, at);
+        }
+        if total > room {
+            return best.1;
+        }
+    }
+    pieces.len()
+}

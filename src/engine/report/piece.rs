@@ -1,0 +1,230 @@
+//! A *piece* is what the budget shows or leaves out as one: usually a line. Each knows the heading
+//! that it stands under, so that it is never shown under another.
+
+use std::sync::{Arc, OnceLock};
+
+use bstr::ByteSlice;
+
+use super::entry::Entry;
+use crate::engine::account::lines::Lines;
+use crate::engine::record::{Priority, Role};
+use crate::text::clip::clip_middle;
+use crate::text::severity::{self, Severity};
+use crate::text::shape;
+
+/// Lines nested deeper than this bring only their outer headings.
+const MAX_HEADINGS: usize = 6;
+
+pub(super) struct Piece {
+    /// Its position among the pieces.
+    pub(super) number: u64,
+    /// How many pieces that are not blank came before it. Only those leave a gap when cut.
+    pub(super) solid_before: u64,
+    pub(super) text: Vec<u8>,
+    /// How many bytes were clipped off it.
+    pub(super) lost: usize,
+    /// Where the text starts, after a timestamp or a service's name.
+    pub(super) margin: usize,
+    /// Its indentation; negative for a heading that a filter has marked.
+    pub(super) depth: i32,
+    pub(super) heading: Option<Arc<Piece>>,
+    /// The input lines that count as shown if the pieces from `first_of_lines` to this one are.
+    pub(super) lines: Lines,
+    pub(super) first_of_lines: u64,
+    pub(super) role: Role,
+    /// It is not indented under its heading, which therefore has to be repeated after a gap.
+    pub(super) repeats_heading: bool,
+    pub(super) is_blank: bool,
+    pub(super) has_place: bool,
+    pub(super) severity: Severity,
+    pub(super) shape: u64,
+    /// Its part in an error's block, which is known only when that block has ended.
+    pub(super) block: OnceLock<Membership>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Membership {
+    Outside,
+    FirstOfKind,
+    Repeat,
+}
+
+impl Piece {
+    pub(super) fn cost(&self) -> usize {
+        self.text.len() + 1
+    }
+
+    pub(super) fn membership(&self) -> Membership {
+        self.block.get().copied().unwrap_or(Membership::Outside)
+    }
+
+    pub(super) fn body(&self) -> &[u8] {
+        &self.text[self.margin..]
+    }
+
+    /// The heading to print again when a gap comes just before it.
+    pub(super) fn repeated_heading(&self) -> Option<&Self> {
+        self.heading.as_deref().filter(|_| self.repeats_heading)
+    }
+
+    pub(super) fn solid_after(&self) -> u64 {
+        self.solid_before + u64::from(!self.is_blank && self.role.priority != Priority::Provisional)
+    }
+
+    /// The piece, then its headings from the nearest outwards.
+    pub(super) fn with_headings(self: &Arc<Self>) -> impl Iterator<Item = &Arc<Self>> {
+        std::iter::successors(Some(self), |piece| piece.heading.as_ref())
+    }
+}
+
+pub(super) struct Splitter {
+    /// Longer pieces are clipped.
+    pub(super) width: usize,
+    /// Whether pieces are judged and compared. Text that was asked for needs neither.
+    judges_all: bool,
+    pub(super) count: u64,
+    pub(super) solid_count: u64,
+    /// The headings that the next piece may stand under, outermost first.
+    headings: Vec<Arc<Piece>>,
+    pub(super) has_clipped: bool,
+}
+
+impl Splitter {
+    pub(super) fn new(width: usize, judges_all: bool) -> Self {
+        let headings = Vec::new();
+        Self { width, judges_all, count: 0, solid_count: 0, headings, has_clipped: false }
+    }
+
+    /// Takes the entry's text and lines. A `whole` entry stays one piece.
+    pub(super) fn split(&mut self, entry: &mut Entry, whole: bool, pieces: &mut Vec<Arc<Piece>>) {
+        let (text, lines) = (std::mem::take(&mut entry.text), entry.lines.take());
+        let first = self.count;
+        if whole || memchr::memchr(b'\n', &text).is_none() {
+            return pieces.push(self.piece(text, lines, first, None, entry));
+        }
+        // Where the lines can be matched up, less a heading, a piece stands for its own. Otherwise
+        // the last piece stands for all, provided that the others are shown too.
+        let count = text.find_iter("\n").count() as u64 + 1;
+        let unmatched = count.checked_sub(lines.count()).filter(|&extra| extra <= 1);
+        let (mut all, singles) =
+            if unmatched.is_some() { (Lines::default(), lines) } else { (lines, Lines::default()) };
+        let mut singles = singles.into_singles();
+        let mut above = None;
+        for (at, line) in (0..).zip(text.split_str("\n")) {
+            let (lines, first) = match unmatched {
+                Some(extra) if at >= extra => (singles.next().unwrap_or_default(), self.count),
+                None if at + 1 == count => (all.take(), first),
+                _ => (Lines::default(), self.count),
+            };
+            let piece = self.piece(line.into(), lines, first, above, entry);
+            above.get_or_insert(piece.depth);
+            pieces.push(piece);
+        }
+    }
+
+    /// `above` is the depth of the record's first line, which heads its others.
+    fn piece(
+        &mut self,
+        mut text: Vec<u8>,
+        lines: Lines,
+        first_of_lines: u64,
+        above: Option<i32>,
+        entry: &Entry,
+    ) -> Arc<Piece> {
+        let role = entry.role;
+        let lost = clip_middle(&mut text, self.width);
+        self.has_clipped |= lost > 0;
+        let margin = if role.in_diff { 0 } else { margin(&text) };
+        let body = &text[margin..];
+        let indentation = body.iter().take_while(|&&byte| byte == b' ' || byte == b'\t').count();
+        let is_blank = indentation == body.len() && !role.in_diff;
+        let depth = match above {
+            None if role.heading > 0 => i32::from(role.heading) - 256,
+            _ if role.in_diff => 0,
+            None => indentation as i32,
+            Some(above) => above.max(0) + 1 + indentation as i32,
+        };
+        let is_judged = !is_blank
+            && !role.in_diff
+            && role.priority != Priority::Minor
+            && (self.judges_all || !entry.recognised);
+        let severity = match () {
+            () if above.is_none() && !entry.labels.is_empty() => Severity::Failure,
+            () if is_judged => body.lines().map(severity::of).max().unwrap_or(Severity::Plain),
+            () => Severity::Plain,
+        };
+        let nests = (!is_blank || depth < 0) && role.priority != Priority::Provisional;
+        while nests && self.headings.last().is_some_and(|heading| heading.depth >= depth) {
+            self.headings.pop();
+        }
+        let piece = Arc::new(Piece {
+            number: self.count,
+            solid_before: self.solid_count,
+            shape: if is_judged { shape::of(body) } else { 0 },
+            heading: self.headings.last().filter(|_| nests).cloned(),
+            repeats_heading: above.is_some()
+                && indentation == 0
+                && entry.place.is_some()
+                && entry.labels.is_empty(),
+            has_place: entry.place.is_some(),
+            block: OnceLock::new(),
+            text,
+            lost,
+            margin,
+            depth,
+            lines,
+            first_of_lines,
+            role,
+            is_blank,
+            severity,
+        });
+        (self.count, self.solid_count) = (self.count + 1, piece.solid_after());
+        if nests && !is_blank && severity != Severity::Pass && self.headings.len() < MAX_HEADINGS {
+            self.headings.push(piece.clone());
+        }
+        piece
+    }
+}
+
+/// The length of what a logger puts before each line: a timestamp, or `service | `.
+fn margin(line: &[u8]) -> usize {
+    let start = usize::from(line.starts_with(b"["));
+    if line.get(start).is_some_and(u8::is_ascii_digit) {
+        let is_time = |at: usize| match line[at] {
+            b' ' => line.get(at + 3) == Some(&b':') && line[at + 1].is_ascii_digit(),
+            byte => byte.is_ascii_digit() || b"-:.,/+TZ".contains(&byte),
+        };
+        let end = (start..line.len()).find(|&at| !is_time(at)).unwrap_or(line.len());
+        let rest = line[end..].strip_prefix(&b"]"[..start]).unwrap_or(b"?");
+        let has_clock = memchr::memchr_iter(b':', &line[..end]).count() >= 2 && end - start >= 8;
+        if has_clock && rest.first().is_none_or(|&byte| byte == b' ') {
+            return line.len() - rest.len().saturating_sub(1);
+        }
+    }
+    let start = &line[..line.len().min(40)];
+    let name = memchr::memchr(b'|', start).filter(|&bar| line.get(bar + 1) == Some(&b' '));
+    let is_name = |name: &[u8]| {
+        let is_part = |byte: &u8| byte.is_ascii_alphanumeric() || b"_-.".contains(byte);
+        name.first().is_some_and(u8::is_ascii_alphabetic)
+            && name.ends_with(b" ")
+            && name.trim_ascii_end().iter().all(is_part)
+    };
+    name.filter(|&bar| is_name(&line[..bar])).map_or(0, |bar| bar + 2)
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn a_margin_is_a_timestamp_or_a_service() {
+        for (line, body) in [
+            ("2025-03-04T10:20:30.123Z   at x", "  at x"),
+            ("[2025-03-04 10:20:30]   at x", "  at x"),
+            ("10:20:30", ""),
+            ("web-1  |   File x", "  File x"),
+            ("12:3 error", "12:3 error"),
+            ("[12] a | b", "[12] a | b"),
+        ] {
+            assert_eq!(&line[super::margin(line.as_bytes())..], body);
+        }
+    }
+}

@@ -1,0 +1,52 @@
+//! `dedent`: a run of records loses the indentation of its first, so that columns stay aligned.
+
+use serde::Deserialize;
+
+use super::{Interest, Output, Stage};
+use crate::engine::record::Record;
+use crate::language::list::List;
+use crate::text::name::Name;
+
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub(super) struct Keys {
+    on: List<Name>,
+    /// The indentation stands after this text, and keeps one space.
+    after: String,
+}
+
+impl Keys {
+    pub(super) fn stage(self) -> Dedent {
+        Dedent { keys: self, indentation: None }
+    }
+}
+
+pub(super) struct Dedent {
+    keys: Keys,
+    indentation: Option<usize>,
+}
+
+impl Stage for Dedent {
+    fn interest(&self) -> Interest {
+        Interest::on(&self.keys.on).or_all_if(self.indentation.is_some())
+    }
+
+    fn push(&mut self, mut record: Record, out: &mut Output) {
+        let after = self.keys.after.as_bytes();
+        if !record.is_for(&self.keys.on) {
+            self.indentation = None;
+        } else if let Some(rest) = record.text.strip_prefix(after)
+            && !rest.trim_ascii().is_empty()
+        {
+            let spaces = rest.iter().take_while(|&&byte| byte == b' ').count();
+            let removed = spaces.min(*self.indentation.get_or_insert(spaces));
+            let kept = usize::from(!after.is_empty()).min(removed);
+            record.text.drain(after.len() + kept..after.len() + removed);
+        }
+        out.emit(record);
+    }
+
+    fn finish(&mut self, _: &mut Output) {
+        self.indentation = None;
+    }
+}

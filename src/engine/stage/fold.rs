@@ -1,0 +1,140 @@
+//! `fold`: join neighbouring records into one.
+
+use std::mem;
+
+use serde::Deserialize;
+
+use super::{Hold, Interest, Output, Stage};
+use crate::engine::fields::Fields;
+use crate::engine::record::Record;
+use crate::language::list::List;
+use crate::language::template::Template;
+use crate::language::template::Values;
+use crate::text::name::Name;
+use crate::text::shape;
+
+/// What follows a block of this size passes by unfolded.
+const MAX_BLOCK: usize = 256 << 10;
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct Keys {
+    start: List<Name>,
+    /// Members that `text` replaces, as it does the first.
+    #[serde(default)]
+    take: List<Name>,
+    /// Members that are appended as they are.
+    #[serde(default)]
+    more: List<Name>,
+    #[serde(default)]
+    end: List<Name>,
+    /// Fields that come from the last member that has them, not the first.
+    #[serde(default)]
+    last: List<Name>,
+    #[serde(default)]
+    text: List<Template>,
+    #[serde(default)]
+    label: List<Template>,
+    join: Option<String>,
+    tag: Option<Name>,
+}
+
+pub(super) struct Fold {
+    keys: Keys,
+    members: Vec<Record>,
+    size: usize,
+}
+
+impl Keys {
+    pub(super) fn stage(self) -> Fold {
+        Fold { keys: self, members: Vec::new(), size: 0 }
+    }
+
+    /// The members' fields, and for each tag a field with the text of the members that have it.
+    fn fields(&self, members: &[Record]) -> Fields {
+        let mut fields = Fields::default();
+        for &name in self.last.iter() {
+            if let Some(value) = members.iter().rev().find_map(|member| member.field(name)) {
+                fields.set(name, value);
+            }
+        }
+        for member in members {
+            fields.fill_from(&member.fields);
+        }
+        for &tag in self.start.iter().chain(&*self.take).chain(&*self.more) {
+            let mut tagged = members.iter().filter(|member| member.tag == Some(tag)).peekable();
+            if tagged.peek().is_some() && fields.get(tag).is_none() {
+                fields.set(tag, self.joined(tagged.map(|member| &member.text)));
+            }
+        }
+        fields
+    }
+
+    fn joined<'a>(&self, texts: impl Iterator<Item = &'a Vec<u8>>) -> Vec<u8> {
+        bstr::join(self.join.as_deref().unwrap_or("\n"), texts)
+    }
+}
+
+impl Stage for Fold {
+    fn interest(&self) -> Interest {
+        Interest::tags(&self.keys.start).or_all_if(!self.members.is_empty())
+    }
+
+    fn push(&mut self, record: Record, out: &mut Output) {
+        let continues = !self.members.is_empty()
+            && self.size < MAX_BLOCK
+            && (record.is_tagged(&self.keys.take) || record.is_tagged(&self.keys.more));
+        if !continues {
+            self.flush(out);
+            if !record.is_tagged(&self.keys.start) {
+                return out.emit(record);
+            }
+        }
+        let ends = record.is_tagged(&self.keys.end);
+        self.size += record.size();
+        self.members.push(record);
+        if ends {
+            self.flush(out);
+        }
+    }
+
+    fn flush(&mut self, out: &mut Output) {
+        let Some(first) = self.members.first() else { return };
+        let keys = &self.keys;
+        let mut block = Record {
+            fields: keys.fields(&self.members),
+            tag: first.tag,
+            role: first.role,
+            ..Record::written(first.text.clone())
+        };
+        let mut members = mem::take(&mut self.members);
+        self.size = 0;
+        let head = Template::first(&keys.text, &block, &out.cwd);
+        let is_replaced = |at: usize| {
+            head.is_some()
+                && members[at].recognised
+                && (at == 0 || members[at].is_tagged(&keys.take))
+        };
+        let appended = (0..members.len()).filter(|&at| !is_replaced(at));
+        block.text = keys.joined(head.iter().chain(appended.map(|at| &members[at].text)));
+        for member in &mut members {
+            out.fold(&mut block, member);
+            let hash = if member.recognised {
+                member.unrecognised_text
+            } else {
+                shape::exact(&member.text)
+            };
+            block.unrecognised_text = block.unrecognised_text.wrapping_add(hash);
+        }
+        if let Some(label) = Template::first(&keys.label, &block, &out.cwd) {
+            block.labels = vec![label];
+        }
+        block.retag(keys.tag);
+        out.note_names(&block);
+        out.emit(block);
+    }
+
+    fn holds(&self) -> Hold {
+        Hold::Block.when(!self.members.is_empty())
+    }
+}

@@ -1,0 +1,297 @@
+//! `match`: classify, rewrite or remove a record by the first rule that fits it.
+
+use std::collections::BTreeMap;
+use std::mem;
+use std::rc::Rc;
+
+use bstr::ByteSlice;
+use foldhash::HashSet;
+use serde::Deserialize;
+use toml::Spanned;
+
+use super::{Interest, MAX_HELD, Output, Stage};
+use crate::engine::account::explain::Fate;
+use crate::engine::fields::Fields;
+use crate::engine::record::{Priority, Record};
+use crate::language::list::List;
+use crate::language::load::Context;
+use crate::language::template::Template;
+use crate::text::name::Name;
+use crate::text::pattern::Pattern;
+use crate::text::pattern_set::PatternSet;
+
+const START: Name = Name::of("start");
+/// The tag of a record that is kept against its rule, so that no later stage takes it.
+const UNCUT: Name = Name::of("uncut");
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct Keys {
+    #[serde(default)]
+    on: List<Name>,
+    rules: Vec<Spanned<Rule>>,
+    #[serde(default)]
+    running: List<Name>,
+    #[serde(default)]
+    footer: List<Template>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+struct Rule {
+    re: Option<Rc<Pattern>>,
+    #[serde(rename = "in")]
+    states: List<Name>,
+    #[serde(rename = "if")]
+    wanted: List<String>,
+    unless: List<String>,
+    marked: Option<Template>,
+    same: Option<Template>,
+    equal: Option<[Template; 2]>,
+    goto: Option<Name>,
+    /// Later rules get the record too.
+    pass: bool,
+    text: List<Template>,
+    drop: bool,
+    counted: bool,
+    cut: bool,
+    tag: Option<Name>,
+    label: List<Template>,
+    pin: bool,
+    minor: bool,
+    heading: Option<u8>,
+    ends_step: bool,
+    remember: List<Name>,
+    mark: Option<Template>,
+    add: BTreeMap<Name, Template>,
+}
+
+impl Rule {
+    /// `cut` beside `text` only says that the new text leaves something out.
+    fn removes(&self) -> bool {
+        self.drop || self.counted || (self.cut && self.text.is_empty())
+    }
+
+    fn rewrite(&self, record: &mut Record, cwd: &[u8]) {
+        if let Some(label) = Template::first(&self.label, record, cwd) {
+            record.labels = vec![label];
+        }
+        if let Some(text) = Template::first(&self.text, record, cwd) {
+            record.text = text;
+        }
+        record.retag(self.tag);
+        let role = &mut record.role;
+        role.heading = self.heading.unwrap_or(role.heading);
+        role.ends_step |= self.ends_step;
+        if self.pin {
+            role.priority = Priority::Pinned;
+        } else if self.minor {
+            role.priority = Priority::Minor;
+        }
+    }
+}
+
+pub(super) struct Match {
+    keys: Keys,
+    /// The states entered so far, and the position of the current one.
+    states: Vec<State>,
+    current: usize,
+    patterns: PatternSet,
+    memory: Memory,
+    keeps_all: bool,
+}
+
+struct State {
+    name: Name,
+    /// For each rule, whether it applies in this state.
+    has_rule: Vec<bool>,
+}
+
+#[derive(Default)]
+struct Memory {
+    /// Remembered fields and counters.
+    fields: Fields,
+    marks: HashSet<Vec<u8>>,
+    marked_bytes: usize,
+    /// What each rule's `same` gave last, by the rule's position.
+    previous: BTreeMap<usize, Vec<u8>>,
+}
+
+impl Keys {
+    pub(super) fn stage(mut self, context: &Context) -> Match {
+        self.rules.retain(|rule| {
+            let rule = rule.get_ref();
+            context.allows(&rule.wanted, &rule.unless, rule.cut || rule.drop)
+        });
+        self.rules.shrink_to_fit();
+        let mut stage = Match {
+            keys: self,
+            states: Vec::new(),
+            current: 0,
+            patterns: PatternSet::default(),
+            memory: Memory::default(),
+            keeps_all: context.keeps_all,
+        };
+        stage.enter(START);
+        stage
+    }
+}
+
+impl Match {
+    fn enter(&mut self, name: Name) {
+        let known = self.states.iter().position(|state| state.name == name);
+        self.current = known.unwrap_or(self.states.len());
+        if known.is_none() {
+            let applies = |rule: &Rule| rule.states.is_empty() || rule.states.contains(&name);
+            let has_rule = self.keys.rules.iter().map(|rule| applies(rule.get_ref())).collect();
+            self.states.push(State { name, has_rule });
+        }
+    }
+
+    /// The first rule from `first` on that fits. It leaves its captures in the record.
+    fn find(&mut self, first: usize, record: &mut Record, cwd: &[u8]) -> Option<usize> {
+        let all = &self.keys.rules;
+        let patterns = all.iter().map(|rule| rule.get_ref().re.as_deref());
+        let has_rule = &self.states[self.current].has_rule;
+        for candidate in self.patterns.candidates(&record.text, patterns) {
+            let at = candidate.position;
+            if at < first || !has_rule[at] {
+                continue;
+            }
+            let rule = all[at].get_ref();
+            if let Some(pattern) = &rule.re {
+                if !candidate.matches(pattern, &record.text) {
+                    continue;
+                }
+                record.fields.capture(pattern, &record.text);
+            }
+            if self.memory.conditions_hold(at, rule, record, cwd) {
+                return Some(at);
+            }
+        }
+        None
+    }
+}
+
+impl Stage for Match {
+    fn interest(&self) -> Interest {
+        Interest::on(&self.keys.on)
+    }
+
+    fn push(&mut self, mut record: Record, out: &mut Output) {
+        if !record.is_for(&self.keys.on) {
+            return out.emit(record);
+        }
+        let mut first = 0;
+        while let Some(at) = self.find(first, &mut record, &out.cwd) {
+            let state_has_rules = self.current > 0;
+            if let Some(state) = self.keys.rules[at].get_ref().goto {
+                self.enter(state);
+            }
+            out.origin.offset = self.keys.rules[at].span().start;
+            if let Some(trace) = &mut out.account.trace {
+                trace.reached.insert(out.origin);
+            }
+            let rule = self.keys.rules[at].get_ref();
+            let knows = rule.re.is_some() || (state_has_rules && !rule.states.is_empty());
+            out.recognitions += u64::from(knows && !rule.pass);
+            self.memory.learn(rule, &mut record, &out.cwd);
+            let would_cut = rule.cut || (rule.drop && out.is_guess && !record.is_blank());
+            if would_cut && self.keeps_all {
+                return out.emit(Record { tag: Some(UNCUT), ..record });
+            } else if rule.cut {
+                out.cut(record.lines.take());
+            }
+            if rule.counted {
+                return out.count_away(record.lines);
+            } else if rule.removes() {
+                return out.drop_noise(record);
+            }
+            let had_text = !record.is_blank();
+            rule.rewrite(&mut record, &out.cwd);
+            if out.is_guess && had_text && record.is_blank() {
+                out.cut(record.lines.take());
+            }
+            if knows || rule.tag.is_some() {
+                out.account.note(&record.lines, Fate::Kept, out.origin);
+            }
+            // A record that has been joined may span the lines of others.
+            if record.span.end - record.span.start == 1 || !rule.label.is_empty() {
+                out.note_names(&record);
+            }
+            if !rule.pass {
+                record.recognised |= rule.re.is_some();
+                break;
+            }
+            first = at + 1;
+        }
+        out.emit(record);
+    }
+
+    fn finish(&mut self, out: &mut Output) {
+        let totals = Record { fields: mem::take(&mut self.memory).fields, ..Record::default() };
+        self.current = 0;
+        if !out.is_unfinished
+            && let Some(text) = Template::first(&self.keys.footer, &totals, &out.cwd)
+        {
+            out.emit(Record::pinned(text));
+        }
+    }
+
+    fn patterns(&self) -> Vec<Rc<Pattern>> {
+        self.keys.rules.iter().filter_map(|rule| rule.get_ref().re.clone()).collect()
+    }
+
+    fn is_running(&self) -> bool {
+        self.keys.running.contains(&self.states[self.current].name)
+    }
+}
+
+impl Memory {
+    /// Tests the conditions that follow a rule's pattern: `marked`, `equal` and `same`.
+    fn conditions_hold(&mut self, at: usize, rule: &Rule, record: &mut Record, cwd: &[u8]) -> bool {
+        if rule.marked.is_none() && rule.equal.is_none() && rule.same.is_none() {
+            return true;
+        }
+        record.fields.fill_from(&self.fields);
+        let render = |template: &Template| template.render(record, cwd);
+        let is_marked = |key| render(key).is_some_and(|key| self.marks.contains(&key));
+        rule.marked.as_ref().is_none_or(is_marked)
+            && rule
+                .equal
+                .as_ref()
+                .is_none_or(|[a, b]| render(a).is_some_and(|a| Some(a) == render(b)))
+            && rule.same.as_ref().is_none_or(|key| {
+                render(key).is_some_and(|key| self.previous.insert(at, key.clone()) == Some(key))
+            })
+    }
+
+    /// Stores what the rule says to, and gives the record what was stored before.
+    fn learn(&mut self, rule: &Rule, record: &mut Record, cwd: &[u8]) {
+        for &name in rule.remember.iter() {
+            match name {
+                Name::TEXT => self.fields.set(name, &record.text),
+                _ => self.fields.copy_from(&record.fields, name),
+            }
+        }
+        for (&counter, amount) in &rule.add {
+            let Some(amount) = amount.render(record, cwd).as_deref().and_then(number) else {
+                continue;
+            };
+            let total = self.fields.get(counter).and_then(number).unwrap_or(0);
+            self.fields.set(counter, total.saturating_add(amount).to_string());
+        }
+        if !rule.removes() || rule.mark.is_some() {
+            record.fields.fill_from(&self.fields);
+        }
+        let mark = rule.mark.as_ref().and_then(|mark| mark.render(record, cwd));
+        if let Some(mark) = mark.filter(|_| self.marked_bytes < MAX_HELD) {
+            let size = mark.len() + size_of::<Vec<u8>>();
+            self.marked_bytes += if self.marks.insert(mark) { size } else { 0 };
+        }
+    }
+}
+
+pub(super) fn number(text: &[u8]) -> Option<u64> {
+    text.to_str().ok()?.parse().ok()
+}

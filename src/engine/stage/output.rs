@@ -1,0 +1,99 @@
+//! The four things that a stage can do with a record: emit, fold, drop or cut it.
+
+use crate::engine::account::Account;
+use crate::engine::account::explain::Fate;
+use crate::engine::account::lines::Lines;
+use crate::engine::record::Record;
+use crate::language::library::Origin;
+use crate::text::name::Name;
+
+/// Where a stage puts its results, and what it may know of the run.
+#[derive(Default)]
+pub(crate) struct Output {
+    pub(crate) records: Vec<Record>,
+    pub(crate) account: Account,
+    /// The stage or rule that is at work.
+    pub(crate) origin: Origin,
+    pub(crate) cwd: Vec<u8>,
+    pub(crate) budget: usize,
+    /// The filter at work was chosen from the output, so it may be the wrong one.
+    pub(crate) is_guess: bool,
+    /// The tool has not come to its end, so a total would be a false verdict.
+    pub(crate) is_unfinished: bool,
+    /// The tool is known to have come to its end, whatever state its filter is in.
+    pub(crate) has_ended_well: bool,
+    /// The command has stalled or was signalled, so nothing may be held back.
+    pub(crate) is_stalled: bool,
+    /// Goes up whenever a stage knows a record, which tells a guess that it still holds.
+    pub(crate) recognitions: u64,
+    /// What a guess has removed on the word of a count that is still to come.
+    pub(crate) uncounted: Lines,
+    /// Tags whose provisional records have been told again, so the budget can forget them.
+    pub(crate) retold: Vec<Name>,
+}
+
+impl Output {
+    pub(crate) fn emit(&mut self, record: Record) {
+        self.records.push(record);
+    }
+
+    /// From now on, `into` stands for `member` too.
+    pub(crate) fn fold(&mut self, into: &mut Record, member: &mut Record) {
+        if self.account.trace.is_some() && !into.span.is_empty() && !member.span.is_empty() {
+            if into.lines.count() == 1 {
+                self.account.note(&into.lines, Fate::Folded, self.origin);
+            }
+            self.account.note(&member.lines, Fate::Folded, self.origin);
+        }
+        into.absorb(member);
+    }
+
+    /// Removes lines that a printed count, or a later repeat of them, stands for.
+    pub(crate) fn fold_away(&mut self, lines: Lines) {
+        self.account.note(&lines, Fate::Folded, self.origin);
+        self.account.show(&lines);
+    }
+
+    /// Removes lines that the tool's own count will stand for. A guess cannot be sure that one comes.
+    pub(crate) fn count_away(&mut self, lines: Lines) {
+        if !self.is_guess {
+            return self.fold_away(lines);
+        }
+        self.account.note(&lines, Fate::Folded, self.origin);
+        self.account.note(&lines, Fate::Cut, self.origin);
+        if self.uncounted.size() < super::MAX_HELD {
+            self.uncounted.append(lines);
+        }
+    }
+
+    /// Removes noise, unannounced. A guess may do that only to blank lines and decoration.
+    pub(crate) fn drop_noise(&mut self, record: Record) {
+        let has_words = || String::from_utf8_lossy(&record.text).contains(char::is_alphanumeric);
+        if self.is_guess && has_words() {
+            self.cut(record.lines);
+        } else {
+            self.account.remove(record.lines, Fate::Dropped, self.origin);
+        }
+    }
+
+    /// Leaves lines out. The marker counts them.
+    pub(crate) fn cut(&mut self, lines: Lines) {
+        self.account.note(&lines, Fate::Cut, self.origin);
+    }
+
+    /// The record has lost `bytes` of its text. The marker gives that size.
+    pub(crate) fn clip(&mut self, record: &mut Record, bytes: usize) {
+        if bytes > 0 {
+            self.account.clip(&record.lines, bytes);
+            self.cut(record.lines.take());
+        }
+    }
+
+    /// Tells `raw --only` which input lines belong to the record's tests and file.
+    pub(crate) fn note_names(&mut self, record: &Record) {
+        if let Some(trace) = &mut self.account.trace {
+            let names = record.labels.iter().map(Vec::as_slice).chain(record.place());
+            trace.named.extend(names.map(|name| (name.to_vec(), record.span.clone())));
+        }
+    }
+}

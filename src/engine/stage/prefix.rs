@@ -1,0 +1,143 @@
+//! `prefix`: take off what a runner puts before every line, so that the tool behind it shows.
+
+use std::mem;
+
+use serde::Deserialize;
+
+use super::{Hold, MAX_HELD, Output, Stage};
+use crate::engine::record::Record;
+use crate::language::list::List;
+use crate::text::name::Name;
+use crate::text::pattern::Pattern;
+use crate::text::pattern_set::PatternSet;
+
+/// The tag of the headings that it writes, and of the blank line that ends the last.
+const TAG: Name = Name::of("prefix");
+/// More names than this at once are not tasks, and are left in their order.
+const MAX_NAMES: usize = 200;
+
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub(super) struct Keys {
+    on: List<Name>,
+    /// Prefixes that are noise, such as a CI service's timestamps.
+    stamp: List<Pattern>,
+    /// Prefixes that say whose line it is.
+    name: List<Pattern>,
+    /// Collect each name's lines, where several tasks print at once.
+    regroup: bool,
+}
+
+impl Keys {
+    pub(super) fn stage(mut self) -> Prefix {
+        Prefix {
+            stamps: Prefixes::new(mem::take(&mut self.stamp)),
+            names: Prefixes::new(mem::take(&mut self.name)),
+            keys: self,
+            heading: None,
+            held: Vec::new(),
+            size: 0,
+        }
+    }
+}
+
+struct Prefixes {
+    patterns: List<Pattern>,
+    set: PatternSet,
+    /// The latest line had one, so the next probably has too, and ruling it out would be wasted.
+    is_expected: bool,
+}
+
+impl Prefixes {
+    fn new(patterns: List<Pattern>) -> Self {
+        Self { patterns, set: PatternSet::default(), is_expected: false }
+    }
+
+    fn length_in(&mut self, line: &[u8]) -> Option<usize> {
+        let Self { patterns, set, is_expected } = self;
+        if patterns.is_empty()
+            || (!*is_expected && set.candidates(line, patterns.iter().map(Some)).is_empty())
+        {
+            return None;
+        }
+        let mut lengths = patterns.iter().filter_map(|pattern| pattern.prefix_length(line));
+        let length = lengths.find(|&length| length > 0);
+        *is_expected = length.is_some();
+        length
+    }
+}
+
+pub(super) struct Prefix {
+    keys: Keys,
+    stamps: Prefixes,
+    names: Prefixes,
+    /// The name that stands over the last line.
+    heading: Option<Vec<u8>>,
+    held: Vec<(Vec<u8>, Vec<Record>)>,
+    size: usize,
+}
+
+impl Prefix {
+    /// Emits what has to stand between the last line and one of this name.
+    fn head(&mut self, name: Option<&[u8]>, out: &mut Output) {
+        if self.heading.as_deref() == name {
+            return;
+        }
+        self.heading = name.map(Vec::from);
+        let text = name.map(|name| [b"> ", name].concat()).unwrap_or_default();
+        let mut heading = Record { tag: Some(TAG), ..Record::written(text) };
+        heading.role.heading = 1;
+        out.emit(heading);
+    }
+
+    fn hold(&mut self, name: &[u8], record: Record, out: &mut Output) {
+        self.size += record.size();
+        match self.held.iter_mut().find(|(known, _)| known == name) {
+            Some((_, records)) => records.push(record),
+            None => self.held.push((name.into(), vec![record])),
+        }
+        if self.size > MAX_HELD || self.held.len() > MAX_NAMES {
+            self.flush(out);
+        }
+    }
+}
+
+impl Stage for Prefix {
+    fn push(&mut self, mut record: Record, out: &mut Output) {
+        let applies = record.is_for(&self.keys.on);
+        if applies && let Some(length) = self.stamps.length_in(&record.text) {
+            record.text.drain(..length);
+        }
+        let Some(length) = applies.then(|| self.names.length_in(&record.text)).flatten() else {
+            self.flush(out);
+            self.head(None, out);
+            return out.emit(record);
+        };
+        let prefix: Vec<u8> = record.text.drain(..length).collect();
+        let end = prefix.iter().rposition(|byte| !b" \t:|".contains(byte));
+        let name = prefix[..end.map_or(length, |last| last + 1)].trim_ascii_start();
+        if self.keys.regroup {
+            self.hold(name, record, out);
+        } else {
+            self.head(Some(name), out);
+            out.emit(record);
+        }
+    }
+
+    fn flush(&mut self, out: &mut Output) {
+        self.size = 0;
+        for (name, mut records) in mem::take(&mut self.held) {
+            self.head(Some(&name), out);
+            out.records.append(&mut records);
+        }
+    }
+
+    fn finish(&mut self, out: &mut Output) {
+        self.flush(out);
+        self.head(None, out);
+    }
+
+    fn holds(&self) -> Hold {
+        Hold::Group.when(self.held.len() > 1)
+    }
+}

@@ -1,0 +1,81 @@
+//! `retold`: remove what a tool says early, if it lives to say it again in its closing report.
+
+use std::mem;
+
+use serde::Deserialize;
+
+use super::{Hold, Interest, MAX_HELD, Output, Stage};
+use crate::engine::record::{Priority, Record};
+use crate::language::list::List;
+use crate::text::name::Name;
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct Keys {
+    on: List<Name>,
+    /// The tags of the record that shows the report to have come.
+    when: List<Name>,
+}
+
+impl Keys {
+    pub(super) fn stage(self) -> Retold {
+        Retold { keys: self, held: Vec::new(), size: 0 }
+    }
+}
+
+pub(super) struct Retold {
+    keys: Keys,
+    /// Everything since the first early record, so that the order holds.
+    held: Vec<Record>,
+    size: usize,
+}
+
+impl Stage for Retold {
+    fn interest(&self) -> Interest {
+        let early_or_report = Interest::tags(&self.keys.on).and(Interest::tags(&self.keys.when));
+        early_or_report.or_all_if(!self.held.is_empty())
+    }
+
+    fn push(&mut self, record: Record, out: &mut Output) {
+        if record.is_tagged(&self.keys.when) {
+            for held in mem::take(&mut self.held) {
+                if held.is_tagged(&self.keys.on) {
+                    out.fold_away(held.lines);
+                } else {
+                    out.emit(held);
+                }
+            }
+            self.size = 0;
+            out.retold.extend(self.keys.on.iter().cloned());
+            return if record.is_blank() { out.drop_noise(record) } else { out.emit(record) };
+        }
+        if self.held.is_empty() && !record.is_tagged(&self.keys.on) {
+            return out.emit(record);
+        }
+        self.size += record.size();
+        self.held.push(record);
+        if self.size > MAX_HELD {
+            self.flush(out);
+        }
+    }
+
+    fn flush(&mut self, out: &mut Output) {
+        self.size = 0;
+        for mut record in mem::take(&mut self.held) {
+            if record.is_tagged(&self.keys.on) {
+                record.role.priority = Priority::Provisional;
+            }
+            out.emit(record);
+        }
+    }
+
+    /// The report never came, so the early records are all that the reader has.
+    fn finish(&mut self, out: &mut Output) {
+        self.size = 0;
+        out.records.append(&mut self.held);
+    }
+
+    fn holds(&self) -> Hold {
+        Hold::Group.when(!self.held.is_empty())
+    }
+}

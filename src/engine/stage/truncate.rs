@@ -1,0 +1,131 @@
+//! `truncate`: keep the ends of a long run of records, or a part of a long line.
+
+use std::cell::OnceCell;
+use std::collections::VecDeque;
+use std::ops::Range;
+use std::rc::Rc;
+
+use regex::bytes::{Regex, RegexBuilder};
+use serde::Deserialize;
+
+use super::{Interest, Output, Stage};
+use crate::engine::record::Record;
+use crate::language::list::List;
+use crate::language::load::Context;
+use crate::text::clip::{clip, clip_around};
+use crate::text::name::Name;
+use crate::text::severity::{self, Severity};
+
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub(super) struct Keys {
+    on: List<Name>,
+    head: Option<usize>,
+    tail: Option<u16>,
+    width: Option<usize>,
+    /// A clipped line keeps the part that one of the command's arguments matches.
+    around_match: bool,
+}
+
+impl Keys {
+    pub(super) fn stage(self, context: &Context) -> Truncate {
+        let args = context.args.clone().filter(|_| self.around_match).unwrap_or_default();
+        Truncate { keys: self, args, ..Truncate::default() }
+    }
+}
+
+#[derive(Default)]
+pub(super) struct Truncate {
+    keys: Keys,
+    args: Rc<[String]>,
+    patterns: OnceCell<Vec<Regex>>,
+    seen: usize,
+    waiting: VecDeque<Record>,
+    /// How many lines were cut since the last record shown, and their tag.
+    gap: (u64, Option<Name>),
+}
+
+impl Truncate {
+    fn close_gap(&mut self, out: &mut Output) {
+        let (lines, tag) = std::mem::take(&mut self.gap);
+        if lines > 0 {
+            out.emit(Record { tag, ..Record::written(format!("... {lines} more")) });
+        }
+    }
+
+    /// Where the first argument that the line holds stands in it. Which argument is the pattern
+    /// is not known, but a search's pattern comes before its paths.
+    fn match_in(&self, line: &[u8]) -> Option<Range<usize>> {
+        let patterns = self.patterns.get_or_init(|| patterns_among(&self.args));
+        patterns
+            .iter()
+            .find_map(|pattern| Some(pattern.find(line)?.range()).filter(|at| at.len() > 1))
+    }
+}
+
+/// Each argument as an extended regex, as a basic one, and as plain text.
+fn patterns_among(args: &[String]) -> Vec<Regex> {
+    let values = args.iter().filter_map(|arg| match arg.strip_prefix("--regexp=") {
+        None if arg.starts_with('-') => arg.strip_prefix("-e"),
+        value => value.or(Some(arg)),
+    });
+    let readings =
+        values.filter(|value| value.parse::<u32>().is_err() || value.len() > 2).flat_map(|value| {
+            let basic = ["|", "(", ")", "+", "?", "{", "}"]
+                .iter()
+                .fold(value.to_owned(), |text, sign| text.replace(&format!("\\{sign}"), sign));
+            [value.to_owned(), basic, regex::escape(value)]
+        });
+    let compile = |source: String| RegexBuilder::new(&source).case_insensitive(true).build().ok();
+    readings.take(60).filter_map(compile).collect()
+}
+
+impl Stage for Truncate {
+    fn interest(&self) -> Interest {
+        Interest::on(&self.keys.on).or_all_if(self.seen > 0)
+    }
+
+    fn push(&mut self, mut record: Record, out: &mut Output) {
+        if !record.is_for(&self.keys.on) {
+            self.finish(out);
+            return out.emit(record);
+        }
+        if let Some(width) = self.keys.width.filter(|&width| record.text.len() > width) {
+            let lost = match self.match_in(&record.text) {
+                Some(wanted) => clip_around(&mut record.text, width, wanted),
+                None => clip(&mut record.text, width),
+            };
+            out.clip(&mut record, lost);
+        }
+        self.seen += 1;
+        let unlimited = self.keys.head.is_none() && self.keys.tail.is_none();
+        if unlimited || self.seen <= self.keys.head.unwrap_or(0) {
+            return out.emit(record);
+        }
+        self.waiting.push_back(record);
+        if self.waiting.len() > usize::from(self.keys.tail.unwrap_or(0))
+            && let Some(oldest) = self.waiting.pop_front()
+        {
+            let is_error = || severity::of(&oldest.text) >= Severity::Suspect;
+            if oldest.is_pinned() || (!oldest.recognised && is_error()) {
+                self.close_gap(out);
+                out.emit(oldest);
+            } else {
+                self.gap = (self.gap.0 + oldest.lines.count(), oldest.tag);
+                out.cut(oldest.lines);
+            }
+        }
+    }
+
+    fn flush(&mut self, out: &mut Output) {
+        self.close_gap(out);
+        out.records.extend(self.waiting.drain(..));
+    }
+
+    fn finish(&mut self, out: &mut Output) {
+        if self.seen > 0 {
+            self.flush(out);
+            self.seen = 0;
+        }
+    }
+}

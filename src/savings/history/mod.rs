@@ -1,0 +1,189 @@
+//! The shell commands that agents ran, read from their own records and joined with the ledger.
+
+mod claude;
+mod codex;
+mod hermes;
+mod json_lines;
+mod progress;
+
+use std::collections::BTreeMap;
+use std::fmt::{self, Display};
+use std::ops::RangeInclusive;
+use std::path::{Path, PathBuf};
+
+use anyhow::Result;
+use serde::Serialize;
+
+use super::scope::Scope;
+use super::table::{NOTE, counted};
+use crate::agent::{AGENTS, Archive, ArchiveFormat};
+use crate::catalog::Catalog;
+use crate::rewrite;
+use crate::store::ledger::{self, LedgerRecord};
+
+/// A shell command that ran to its end.
+pub(super) struct Call<'a> {
+    pub(super) agent: &'static str,
+    session: &'a str,
+    pub(super) folder: &'a str,
+    /// From the request to the result, in Unix milliseconds.
+    time: RangeInclusive<i64>,
+    pub(super) line: &'a str,
+    /// As much of the output as was recorded.
+    pub(super) output: &'a str,
+    /// What the model was shown of it.
+    pub(super) shown: &'a str,
+    pub(super) failed: bool,
+}
+
+#[derive(Default, Serialize)]
+pub(super) struct Skipped {
+    /// Refused, interrupted or left in the background.
+    calls_without_output: u64,
+    damaged_records: u64,
+    unreadable_files: Vec<String>,
+}
+
+/// What a report keeps of a call, so that outputs need not be held.
+pub(super) struct Entry<T> {
+    time: RangeInclusive<i64>,
+    /// The filters that tokcut would use on the line.
+    filters: Vec<String>,
+    pub(super) through_tokcut: bool,
+    pub(super) finding: T,
+}
+
+pub(super) struct Conversation<T> {
+    pub(super) folder: String,
+    pub(super) last_time: i64,
+    pub(super) entries: Vec<Entry<T>>,
+    pub(super) tokens_saved: i64,
+}
+
+pub(super) struct History<T> {
+    /// By agent and id.
+    pub(super) conversations: BTreeMap<(String, String), Conversation<T>>,
+    pub(super) skipped: Skipped,
+}
+
+/// What the readers of each agent's records report to.
+struct Reading<'a> {
+    scope: &'a Scope,
+    visit: &'a mut dyn FnMut(&Call),
+    skipped: Skipped,
+}
+
+impl<T> History<T> {
+    /// `examine` gives what to keep of a call.
+    pub(super) fn read(
+        scope: &Scope,
+        catalog: &Catalog,
+        mut examine: impl FnMut(&Call) -> T,
+    ) -> Result<Self> {
+        let mut history = Self { conversations: BTreeMap::new(), skipped: Skipped::default() };
+        let mut visit = |call: &Call| {
+            let choices = rewrite::choices(call.line, catalog);
+            let filters = choices.into_iter().map(|choice| choice.filter).collect();
+            let finding = examine(call);
+            // These tell even when the ledger is off or has been reset.
+            let through_tokcut = call.line.contains("tokcut exec ") || has_marker(call.shown);
+            let entry = Entry { time: call.time.clone(), filters, through_tokcut, finding };
+            history
+                .open(call.agent, call.session, call.folder, *call.time.end())
+                .entries
+                .push(entry);
+        };
+        let mut reading = Reading { scope, visit: &mut visit, skipped: Skipped::default() };
+        for (format, path) in archives().filter(|(_, path)| path.exists()) {
+            match format {
+                ArchiveFormat::ClaudeTranscripts => claude::read(&path, &mut reading),
+                ArchiveFormat::CodexRollouts => codex::read(&path, &mut reading),
+                ArchiveFormat::HermesDatabase => hermes::read(&path, &mut reading),
+            }
+        }
+        history.skipped = reading.skipped;
+        history.skipped.damaged_records += ledger::read(|record| history.join(record, scope))?;
+        Ok(history)
+    }
+
+    fn open(&mut self, agent: &str, id: &str, folder: &str, time: i64) -> &mut Conversation<T> {
+        let conversation =
+            self.conversations.entry((agent.into(), id.into())).or_insert_with(|| Conversation {
+                folder: folder.into(),
+                last_time: 0,
+                entries: vec![],
+                tokens_saved: 0,
+            });
+        conversation.last_time = conversation.last_time.max(time);
+        conversation
+    }
+
+    /// A run belongs to the call during which it ended. One that outlived its call belongs to
+    /// the nearest that has the same filter.
+    fn join(&mut self, record: &LedgerRecord, scope: &Scope) {
+        let LedgerRecord { time, agent, session, project, filter, .. } = record;
+        if session.is_empty() || !scope.has_time(*time) || !scope.has_folder(project) {
+            return;
+        }
+        let conversation = self.open(agent, session, project, *time);
+        conversation.tokens_saved += record.saved();
+        let candidates = conversation.entries.iter_mut().filter_map(|entry| {
+            let during = entry.time.contains(time);
+            let same_filter = entry.filters.iter().any(|name| name == filter);
+            let rank =
+                (!during, !same_filter, entry.through_tokcut, entry.time.end().abs_diff(*time));
+            (during || same_filter).then_some((rank, entry))
+        });
+        if let Some((_, entry)) = candidates.min_by_key(|&(rank, _)| rank) {
+            entry.through_tokcut = true;
+        }
+    }
+}
+
+/// Every place where an agent's history may be.
+fn archives() -> impl Iterator<Item = (ArchiveFormat, PathBuf)> {
+    let recorded = AGENTS.iter().filter_map(|agent| Some((agent, agent.history?)));
+    recorded.flat_map(|(agent, Archive { path, format })| {
+        let folders = agent.profile_folders().unwrap_or_default();
+        folders.into_iter().map(move |folder| (format, folder.join(path)))
+    })
+}
+
+fn has_marker(output: &str) -> bool {
+    let recall = output.lines().next_back().and_then(crate::engine::account::marker::recall_in);
+    recall.is_some_and(|command| command.contains("tokcut raw "))
+}
+
+impl Reading<'_> {
+    fn covers(&self, time: i64, folder: &str) -> bool {
+        self.scope.has_time(time) && self.scope.has_folder(folder)
+    }
+
+    fn unreadable(&mut self, path: &Path, cause: impl Display) {
+        self.skipped.unreadable_files.push(format!("{}: {cause}", path.display()));
+    }
+}
+
+/// What to say when no call was found.
+pub(super) fn nothing_found(scope: &Scope) -> String {
+    let places: Vec<_> = archives().map(|(_, path)| path.display().to_string()).collect();
+    format!(
+        "No shell commands of Claude Code, Codex or Hermes found ({}).\nLooked in {}.\n\
+         Use one of them first, or look further back with --all.",
+        scope.describe(),
+        places.join(", ")
+    )
+}
+
+impl Display for Skipped {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        let counts = [
+            (self.calls_without_output, "call", "refused, interrupted or in the background"),
+            (self.damaged_records, "record", "damaged"),
+        ];
+        for (count, noun, cause) in counts.into_iter().filter(|&(count, ..)| count > 0) {
+            writeln!(out, "{NOTE}Skipped {}: {cause}.{NOTE:#}", counted(count, noun))?;
+        }
+        self.unreadable_files.iter().try_for_each(|file| writeln!(out, "Skipped {file}"))
+    }
+}

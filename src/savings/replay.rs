@@ -1,0 +1,101 @@
+//! Putting one recorded output through the filters that a hook would have chosen.
+
+use super::history::Call;
+use crate::agent::Reader;
+use crate::catalog::Catalog;
+use crate::engine::Extent;
+use crate::language::Io;
+use crate::rewrite;
+use crate::run::{Part, Plan, Split};
+use crate::store::tokens;
+
+pub(super) enum Coverage {
+    /// With the name of the filter that got the most of it.
+    Filtered(String),
+    /// With the command's name, and the tokens that would be left if `include` named it.
+    NoFilter(String, u64),
+    /// No part of it is sure to be from a command that is wrapped.
+    NotReplayed,
+}
+
+pub(super) struct Finding {
+    pub(super) outcome: Coverage,
+    pub(super) tokens_before: u64,
+    pub(super) tokens_after: u64,
+}
+
+pub(super) struct Replayer<'a> {
+    catalog: &'a Catalog,
+    known_programs: Vec<String>,
+}
+
+impl<'a> Replayer<'a> {
+    pub(super) fn new(catalog: &'a Catalog) -> Self {
+        Self { catalog, known_programs: catalog.programs() }
+    }
+
+    pub(super) fn replay(&self, call: &Call) -> Finding {
+        let tokens_before = tokens::estimate(call.shown.as_bytes());
+        let status = Some(call.failed.into());
+        let whole = |plan| vec![Part { bytes: 0..call.output.len(), plan: Some(plan), status }];
+        if let Some((words, choice)) = rewrite::sole_source(call.line, self.catalog)
+            && !choice.known
+        {
+            let included = compact(call, whole(Plan::new(self.catalog, choice)));
+            let outcome = Coverage::NoFilter(self.name(&words), included.unwrap_or(tokens_before));
+            return Finding { outcome, tokens_before, tokens_after: tokens_before };
+        }
+        let split = Split::of_line(self.catalog, call.line);
+        let parts =
+            split.map(|split| split.parts(call.output.as_bytes(), status)).unwrap_or_default();
+        let filtered =
+            parts.iter().filter_map(|part| Some((part.bytes.len(), part.plan.as_ref()?)));
+        let filter =
+            filtered.max_by_key(|(size, _)| *size).map(|(_, plan)| plan.choice.filter.clone());
+        let (outcome, tokens_after) =
+            match filter.and_then(|name| Some((name, compact(call, parts)?))) {
+                Some((name, tokens_after)) => (Coverage::Filtered(name), tokens_after),
+                None => (Coverage::NotReplayed, tokens_before),
+            };
+        Finding { outcome, tokens_before, tokens_after }
+    }
+
+    /// The program, and its subcommand if others of its subcommands have filters.
+    fn name(&self, words: &[String]) -> String {
+        let program = words.first().and_then(|path| path.rsplit('/').next()).unwrap_or_default();
+        let is_word = |word: &&String| {
+            !word.starts_with('-')
+                && word.bytes().all(|byte| byte.is_ascii_lowercase() || byte == b'-')
+        };
+        match words.get(1).filter(is_word) {
+            Some(word) if self.known_programs.iter().any(|known| known == program) => {
+                format!("{program} {word}")
+            }
+            _ => program.to_owned(),
+        }
+    }
+}
+
+/// The tokens that the agent would have received. `None` if a filter does not load.
+fn compact(call: &Call, parts: Vec<Part>) -> Option<u64> {
+    let reader = Reader::named(call.agent);
+    let (mut printed, mut is_shorter) = (Extent::default(), false);
+    for Part { bytes, plan, status } in parts {
+        let output = &call.output.as_bytes()[bytes];
+        let Some(mut plan) = plan else {
+            printed.add(output);
+            continue;
+        };
+        plan.io = Io::Pipe;
+        plan.cwd = call.folder.into();
+        plan.reader = reader.clone();
+        let (text, tally) = plan.replay(output, status).ok()?;
+        printed.add(&text);
+        is_shorter |= tally.printed.bytes < tally.baseline.bytes;
+    }
+    // Output that passed the agent's limit, and is no shorter, would pass it again.
+    if call.output != call.shown && !is_shorter {
+        return Some(tokens::estimate(call.shown.as_bytes()));
+    }
+    Some(tokens::estimate(reader.receives(&printed, call.failed).text))
+}

@@ -1,0 +1,10 @@
+//! What can be told from a line of text alone, whichever tool printed it. Pure.
+
+mod automaton;
+pub(crate) mod clip;
+mod literals;
+pub(crate) mod name;
+pub(crate) mod pattern;
+pub(crate) mod pattern_set;
+pub(crate) mod severity;
+pub(crate) mod shape;

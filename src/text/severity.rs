@@ -1,0 +1,207 @@
+//! What a line says about failure, judged by wording that many tools share.
+
+use std::sync::{LazyLock, Mutex, PoisonError};
+
+use regex::bytes::Regex;
+use regex_automata::util::syntax;
+use regex_syntax::hir::{Hir, HirKind, Look};
+
+use super::automaton::{Automaton, Direction, Wanted};
+use super::pattern;
+
+/// Only this much of a line is judged.
+const MAX_JUDGED: usize = 300;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Severity {
+    /// It says that a test passed, whatever the test's title holds.
+    Pass,
+    Plain,
+    Warning,
+    /// It has a word such as "failed", but may be a test's title or a log's chatter.
+    Suspect,
+    /// `file:line: message` with no word of error: a diagnostic, or a line that a test logs.
+    Located,
+    /// A runner reports that something it ran has failed. The explanation came before.
+    LastWord,
+    /// An error in one of the forms that tools give to errors.
+    Error,
+    /// The title of a failing test. The explanation follows.
+    Failure,
+}
+
+/// The first that matches decides. A counted repetition of `.` would multiply the automaton.
+const FORMS: [(Severity, &str); 10] = [
+    (
+        Severity::Failure,
+        concat!(
+            r"^ *(?:\[\w+\] +)?(?:FAIL(?:ED)?[: \t]|--- FAIL|not ok |\(fail\) |\[ +FAILED +\]|\[FAIL(?:ED)?\]",
+            r"|(?:●|✗|✘|✖|✕|×) |(?:\d+\) )?(?:Failure|Error):$|\d+\) [A-Za-z]|_{3,} \S.* _{3,}$",
+            r"|---- \S+ stdout ----|ERROR: \w+ \([\w.]+\)|# +Failed test)|<<< (?:FAILURE|ERROR)!|\.\.\.(?: FAIL| ERROR|Failed)$",
+        ),
+    ),
+    (
+        Severity::Pass,
+        concat!(
+            r"^ *(?:\[\w+\] +)?(?:✓|✔|√|ok[ \t]|PASS(?:ED)?\b|--- PASS|\(pass\) |\[ +(?:OK|PASSED) +\]",
+            r"|=== (?:RUN|PAUSE|CONT)|\[ RUN +\])|\.\. ?(?:ok|OK|[Pp]assed)\b| PASSED\b| passed (?:\(|on )",
+        ),
+    ),
+    (
+        Severity::LastWord,
+        concat!(
+            r"^g?make(?:\[\d+\])?: \*\*\* |^ninja: build stopped|^npm (?:ERR!|error) (?:code ELIFECYCLE|Exit status|Lifecycle)",
+            r"|ELIFECYCLE|\bBUILD FAIL(?:ED|URE)\b|^\*\* \w+ FAILED \*\*|^rake aborted|InvocationError",
+            r"|(?i:\b(?:exit(?:ed)?|returned|failed)(?: with| a)?(?: non-zero)?(?: exit)? (?:code|status):? [1-9]|\bexited with [1-9])",
+        ),
+    ),
+    (
+        Severity::Warning,
+        r"^ *(?:\[?(?i:warn(?:ing)?|note|notice|hint|npm warn)\b|\S+ (?:warning|note|info)[: ])|[a-z]Warning: ",
+    ),
+    (
+        Severity::Error,
+        concat!(
+            r"(?:^|[:>|\]] ) *(?i:error|fatal(?: error)?|panic|failure|exception|assertion failed)(?:\[\w+\]| [A-Z]+\d+)? ?[:!/]",
+            r"|^ *(?:\[(?i:error|fatal)\]|##\[error\]|ERROR|FATAL|npm (?:ERR!|error)|E  |E: |e: |CMake Error|Caused by)",
+            r"|[a-z](?:Error|Exception)(?::|$| \(| \[)|^ *Traceback \(most|panicked at|Fatal \w+ error|Exception in thread",
+            r"|:\d+ - error |^ +\d+:\d+ +(?:error|✖) |^ *(?i:error) [A-Z]",
+            r"|undefined reference|Segmentation fault|core dumped|command not found|Sanitizer: |DATA RACE|\bFAILED\b",
+            r"|\b[1-9]\d* (?:failed|failing|failures?|errors?)\b|\b(?:Failures|Errors): [1-9]",
+        ),
+    ),
+    (
+        Severity::Plain,
+        r"(?i:\b(?:0|no) (?:failed|failures|errors)\b|\b(?:failures|errors|failed)[:=] ?0\b)",
+    ),
+    (
+        Severity::Located,
+        r"^ *[^\s:]+\.[A-Za-z]\w{0,5}(?::\d+(?::\d+)?:|\(\d+(?:,\d+)?\):|:\d+:\d+) +\S",
+    ),
+    (Severity::Warning, r"\b(?:WARN(?:ING)?\b|[Ww]arning:)"),
+    (
+        Severity::Suspect,
+        concat!(
+            r"(?i:(?:^|[^\w/.-])(?:err(?:or)?|fatal|panic(?:ked)?|fail(?:ed|ure|ing)?|exception",
+            r"|traceback|critical|crit|severe|denied|refused|abort(?:ed|ing)?|killed|segfault",
+            r"|timed out|out of memory|cannot|can't|could not|couldn't|unable to|not found|no such",
+            r")(?:$|[^\w/.-]|\.(?:\s|$)))|[a-z](?:Error|Exception)\b|^E\d{4} |✗|✘|✖",
+        ),
+    ),
+    (Severity::Warning, r"(?i:\bwarn(?:ing)?\b|\bdeprecat)|[a-z]Warning\b"),
+];
+
+pub(crate) fn of(line: &[u8]) -> Severity {
+    // One pair for all threads, since each would take its time to fill the tables again.
+    static AUTOMATA: Mutex<Option<[Automaton; 2]>> = Mutex::new(None);
+    let mut shared = AUTOMATA.lock().unwrap_or_else(PoisonError::into_inner);
+    let pair = shared.get_or_insert_with(|| automata().expect("constant patterns"));
+    let line = &line[..line.len().min(MAX_JUDGED)];
+    let first = pair.iter_mut().filter_map(|half| half.search(line).first().copied()).min();
+    first.map_or(Severity::Plain, |form| FORMS[form].0)
+}
+
+/// One for each form's alternatives that start with `^`, and one for the rest. A single automaton
+/// would have a state for each pair of theirs.
+fn automata() -> Option<[Automaton; 2]> {
+    let (mut anchored, mut anywhere) = (Vec::new(), Vec::new());
+    for (_, form) in FORMS {
+        let form = syntax::parse_with(form, &pattern::on_bytes()).ok()?;
+        let choices = match form.kind() {
+            HirKind::Alternation(choices) => choices.clone(),
+            _ => vec![form],
+        };
+        let is_anchored =
+            |choice: &Hir| choice.properties().look_set_prefix().contains(Look::Start);
+        let (with, without) = choices.into_iter().partition(is_anchored);
+        // A form with no alternative here must not make the automaton try every position.
+        anchored.push(Hir::concat(vec![Hir::look(Look::Start), Hir::alternation(with)]));
+        anywhere.push(Hir::alternation(without));
+    }
+    let build = |forms: &[Hir]| Automaton::of(forms, Direction::Forward, Wanted::First);
+    Some([build(&anchored)?, build(&anywhere)?])
+}
+
+/// A line of a stack trace.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Frame {
+    Own,
+    Library,
+}
+
+pub(crate) fn frame(line: &[u8]) -> Option<Frame> {
+    static FRAME: LazyLock<Regex> = LazyLock::new(|| {
+        constant(concat!(
+            r#"^\s*(?:File ".+", line \d+|(?:at|❯) \S.*[\d)]$|(?:from |# )?\S+:\d+:in |#\d+ +(?:0x|/)"#,
+            r#"|\S+\.go:\d+(?: \+0x\w+)?$|\S+\.py:\d+:? in )|^ \S+\.\w+:\d+(?:: |$| in )"#,
+        ))
+    });
+    static LIBRARY: LazyLock<Regex> = LazyLock::new(|| {
+        constant(concat!(
+            r"site-packages|dist-packages|/lib/python\d|<frozen |node_modules|[( ]node:|[( ]internal/|/gems/|/lib/ruby/",
+            r"|/vendor/|/rustc/|\.cargo/registry|/pkg/mod/|/src/(?:runtime|testing|reflect)/|<anonymous>\)$",
+            r"|at (?:\S+/)?(?:java|javax|jdk|sun|scala|kotlin|junit|System|org\.(?:junit|testng|gradle|apache|springframework))\.",
+        ))
+    });
+    let line = &line[..line.len().min(MAX_JUDGED)];
+    FRAME.is_match(line).then(|| if LIBRARY.is_match(line) { Frame::Library } else { Frame::Own })
+}
+
+/// The class of the exception that a line names, such as `ValueError`.
+pub(crate) fn exception(line: &[u8]) -> Option<&[u8]> {
+    static CLASS: LazyLock<Regex> = LazyLock::new(|| constant(r"\b[A-Z]\w*(?:Error|Exception)\b"));
+    Some(CLASS.find(&line[..line.len().min(MAX_JUDGED)])?.as_bytes())
+}
+
+/// The first `file:line` in a line, without the file's folder.
+pub(crate) fn location(line: &[u8]) -> Option<Vec<u8>> {
+    static PLACE: LazyLock<Regex> =
+        LazyLock::new(|| constant(r#"[\w.-]+\.[A-Za-z]\w*(?::|", line )\d+"#));
+    let found = PLACE.find(&line[..line.len().min(MAX_JUDGED)])?;
+    Some(bstr::ByteSlice::replace(found.as_bytes(), "\", line ", ":"))
+}
+
+fn constant(source: &str) -> Regex {
+    pattern::compile(source).expect("a constant pattern")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::Severity::*;
+    use super::*;
+
+    #[test]
+    fn a_line_is_judged_by_its_form_and_not_by_parts_of_names() {
+        for (line, expected) in [
+            ("  ✓ fails when the cart is empty (3 ms)", Pass),
+            ("test parse::error_is_reported ... ok", Pass),
+            ("compiling src/error.c and test_fail", Plain),
+            ("Tests run: 4, Failures: 0, Errors: 0", Plain),
+            ("warning: this call may fail", Warning),
+            ("a.c:3:1: warning: unused variable", Warning),
+            ("the upload failed.", Suspect),
+            ("make[1]: *** [Makefile:4: all] Error 2", LastWord),
+            ("error: disk full", Error),
+            ("KeyError: 'id'", Error),
+            ("src/tax.go:12:3: missing return", Located),
+            ("Tests run: 4, Failures: 0, Errors: 2", Error),
+            ("--- FAIL: TestTax (0.00s)", Failure),
+            ("  1) Cart rounds half up", Failure),
+        ] {
+            assert_eq!(of(line.as_bytes()), expected, "{line}");
+        }
+    }
+
+    #[test]
+    fn frames_of_libraries_are_told_from_those_of_the_project() {
+        for (line, expected) in [
+            (r#"  File "/app/tax.py", line 4, in rate"#, Some(Frame::Own)),
+            (r#"  File "/usr/lib/python3.11/json/decoder.py", line 9"#, Some(Frame::Library)),
+            ("\tat org.junit.Assert.fail(Assert.java:89)", Some(Frame::Library)),
+            ("    at total (src/cart.js:7:3)", Some(Frame::Own)),
+            ("at last, the end", None),
+        ] {
+            assert_eq!(frame(line.as_bytes()), expected, "{line}");
+        }
+    }
+}
