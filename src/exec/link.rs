@@ -18,7 +18,11 @@ const ROWS: u16 = 50;
 const TALL_ROWS: u16 = 32_000;
 
 /// Our end.
-pub(super) struct Link(AsyncFd<OwnedFd>);
+pub(super) struct Link {
+    reader: AsyncFd<OwnedFd>,
+    /// A copy of a PTY's other end, since macOS discards unread output when the last one closes.
+    pub(super) held_open: Option<OwnedFd>,
+}
 
 pub(super) enum Reading {
     Bytes(usize),
@@ -55,18 +59,19 @@ impl Link {
         termios::tcsetattr(&writer, OptionalActions::Now, &modes)?;
         // SAFETY: `pair` owns the descriptor and outlives this borrow.
         let master = unsafe { BorrowedFd::borrow_raw(master) }.try_clone_to_owned()?;
-        Ok((Self::new(master)?, writer))
+        Ok((Self::new(master, Some(writer.try_clone()?))?, writer))
     }
 
     pub(super) fn pipe() -> io::Result<(Self, OwnedFd)> {
         let (reader, writer) = io::pipe()?;
-        Ok((Self::new(reader.into())?, writer.into()))
+        Ok((Self::new(reader.into(), None)?, writer.into()))
     }
 
-    fn new(reader: OwnedFd) -> io::Result<Self> {
+    fn new(reader: OwnedFd, held_open: Option<OwnedFd>) -> io::Result<Self> {
         rustix::io::ioctl_fionbio(&reader, true)?;
         // SAFETY: an `OwnedFd` stays open and the same for as long as it is held.
-        Ok(Self(unsafe { AsyncFd::register_with_interest(reader, Interest::READABLE) }?))
+        let reader = unsafe { AsyncFd::register_with_interest(reader, Interest::READABLE) }?;
+        Ok(Self { reader, held_open })
     }
 
     pub(super) fn receive(&self, buffer: &mut [u8]) -> Reading {
@@ -85,7 +90,7 @@ impl Link {
         buffer: &mut [u8],
     ) -> Poll<Option<usize>> {
         loop {
-            let Ok(mut readiness) = ready!(self.0.poll_read_ready(context)) else {
+            let Ok(mut readiness) = ready!(self.reader.poll_read_ready(context)) else {
                 return Poll::Ready(None);
             };
             match self.receive(buffer) {
@@ -99,6 +104,6 @@ impl Link {
 
 impl AsFd for Link {
     fn as_fd(&self) -> BorrowedFd<'_> {
-        self.0.as_fd()
+        self.reader.as_fd()
     }
 }

@@ -108,6 +108,10 @@ impl Pump {
         };
         self.signals.dismiss_witness();
         self.drain().await;
+        // Only now can a PTY end, which tells that no background child needs the relay.
+        if self.routes[0].link.as_mut().and_then(|link| link.held_open.take()).is_some() {
+            self.drain().await;
+        }
         self.run.finish(Some(shell_status(status)));
         self.write().await;
         self.restore_terminal();

@@ -291,6 +291,18 @@ fn without_a_pty_the_command_still_runs() {
 }
 
 #[test]
+#[cfg(target_os = "linux")]
+fn the_commands_end_of_the_pty_is_held_open_while_it_runs() {
+    // Its line shows once the pump runs, by when tokcut has closed all that it is going to.
+    let sandbox = Sandbox::new();
+    let (mut child, mut lines) = start(&sandbox, "readlink /proc/$$/fd/1; read x");
+    let device = lines.next().unwrap().unwrap();
+    let open = sandbox.bash(&format!("readlink /proc/{}/fd/*", child.id())).succeeded();
+    child.wait().unwrap();
+    assert!(device.starts_with("/dev/pts/") && open.lines().any(|file| file == device), "{open}");
+}
+
+#[test]
 fn filter_compacts_standard_input() {
     let script = r#"printf 'On branch main\n\nnothing to commit, working tree clean\n' >status
         tokcut filter --as 'git status' <status
