@@ -73,9 +73,9 @@ pub(super) fn run(args: Args) -> ! {
         exec::replace_process(&args.command)
     };
     exec::exit_like(if args.relay {
-        exec::run_unfiltered(&args.command, &plan)
+        exec::run_unfiltered(&args.command, plan)
     } else {
-        exec::run(&args.command, &plan, &settings)
+        exec::run(&args.command, plan, &settings)
     })
 }
 

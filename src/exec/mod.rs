@@ -39,18 +39,20 @@ use crate::sys;
 use crate::sys::settings::Settings;
 
 /// Runs the command as planned. Where it cannot be wrapped, it replaces this process instead.
-pub(crate) fn run(argv: &[OsString], plan: &Plan, settings: &Settings) -> ExitStatus {
-    wrap_or_replace(argv, plan, || {
+pub(crate) fn run(argv: &[OsString], plan: Plan, settings: &Settings) -> ExitStatus {
+    wrap_or_replace(argv, plan, |plan| {
         if plan.sees_whole_run && !io::stdout().is_terminal() && !io::stdin().is_terminal() {
             return tail::run(argv, plan, settings);
         }
-        block_on(wrap(argv, plan, |last, watched| Run::start(plan, settings, last, watched)))
+        block_on(wrap(argv, plan, |plan, last, watched| Run::start(plan, settings, last, watched)))
     })
 }
 
 /// Runs the command on the planned device, and passes on every byte that it prints.
-pub(crate) fn run_unfiltered(argv: &[OsString], plan: &Plan) -> ExitStatus {
-    wrap_or_replace(argv, plan, || block_on(wrap(argv, plan, |last, _| Run::unfiltered(last))))
+pub(crate) fn run_unfiltered(argv: &[OsString], plan: Plan) -> ExitStatus {
+    wrap_or_replace(argv, plan, |plan| {
+        block_on(wrap(argv, plan, |_, last, _| Run::unfiltered(last)))
+    })
 }
 
 /// The status as a shell reports it: 128 + N after signal N.
@@ -61,8 +63,8 @@ pub(crate) fn shell_status(status: ExitStatus) -> i32 {
 /// `wrap` may fail only before the command has started.
 fn wrap_or_replace(
     argv: &[OsString],
-    plan: &Plan,
-    wrap: impl FnOnce() -> io::Result<ExitStatus>,
+    mut plan: Plan,
+    wrap: impl FnOnce(&mut Plan) -> io::Result<ExitStatus>,
 ) -> ExitStatus {
     let reason = if plan.io == Io::Raw {
         plan.why_raw()
@@ -71,7 +73,7 @@ fn wrap_or_replace(
     } else if output::is_nested() {
         "an outer tokcut compacts its output".into()
     } else {
-        match wrap() {
+        match wrap(&mut plan) {
             Ok(status) => return status,
             Err(error) => format!("it cannot be wrapped: {error}"),
         }
@@ -82,12 +84,21 @@ fn wrap_or_replace(
 
 async fn wrap(
     argv: &[OsString],
-    plan: &Plan<'_>,
-    start_run: impl FnOnce(Stream, bool) -> Run,
+    plan: &mut Plan<'_>,
+    start_run: impl FnOnce(&Plan, Stream, bool) -> Run,
 ) -> io::Result<ExitStatus> {
     let watched = io::stdout().is_terminal();
-    let tall = plan.io == Io::Pty && plan.choice.runs_scripts && !watched;
-    let (link, writer) = if plan.io == Io::Pty { Link::pty(watched, tall)? } else { Link::pipe()? };
+    let tall = plan.choice.runs_scripts && !watched;
+    let (link, writer) = match (plan.io == Io::Pty).then(|| Link::pty(watched, tall)) {
+        Some(Ok(ends)) => ends,
+        // A person would rather have the real terminal than a pipe.
+        Some(Err(error)) if plan.reader.terminal => return Err(error),
+        _ => {
+            plan.io = Io::Pipe;
+            Link::pipe()?
+        }
+    };
+    let tall = tall && plan.io == Io::Pty;
     let terminal = if watched { Terminal::mirror(&link) } else { None };
     let mut links = vec![link];
     let (last, error_writer) = match output::stderr_route() {
@@ -105,7 +116,7 @@ async fn wrap(
     let child = spawn::start(argv, writer, error_writer, tall, plan.view.is_some());
 
     // Filters load while the command starts up.
-    let run = start_run(last, watched);
+    let run = start_run(plan, last, watched);
     Ok(Pump::new(run, links, child, signals, terminal).run().await)
 }
 

@@ -284,7 +284,22 @@ fn a_full_output_device_is_reported() {
 }
 
 #[test]
-fn without_a_pty_the_command_still_runs() {
+#[cfg(target_os = "linux")]
+fn without_a_pty_the_command_gets_a_pipe() {
+    let sandbox = Sandbox::new();
+    let without_pty = |line: &str| {
+        sandbox.bash(&format!("unshare -rm sh -c 'mount --bind /dev/null /dev/ptmx && {line}'"))
+    };
+    // Some containers allow no namespaces.
+    if without_pty("true").status.success() {
+        sandbox.program("probe", r"[ -p /dev/stdout ] && printf '\033[1mpipe\n'; exit 3");
+        let run = without_pty("tokcut exec -- probe");
+        assert_eq!((run.status.code(), &*run.stdout, &*run.stderr), (Some(3), "pipe\n", ""));
+    }
+}
+
+#[test]
+fn without_descriptors_to_spare_the_command_still_runs() {
     // There are descriptors enough to load the program, and too few for the runtime and a PTY.
     let run = Sandbox::new().bash("ulimit -n 6; tokcut exec -- sh -c 'echo ran; exit 3'");
     assert_eq!((run.status.code(), &*run.stdout, &*run.stderr), (Some(3), "ran\n", ""));
