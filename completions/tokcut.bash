@@ -659,7 +659,7 @@ _tokcut() {
             return 0
             ;;
         tokcut__subcmd__exec)
-            opts="-h --pty --pipe --raw --as --alias --part --secret --relay --help"
+            opts="-h --pty --pipe --raw --as --wired --alias --part --secret --relay --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0

@@ -46,6 +46,7 @@ complete -c tokcut -n "__fish_tokcut_using_subcommand exec" -l part -d 'Share on
 complete -c tokcut -n "__fish_tokcut_using_subcommand exec" -l pty -d 'Run it under a PTY, whatever its filter asks for'
 complete -c tokcut -n "__fish_tokcut_using_subcommand exec" -l pipe -d 'Give it a pipe instead of a PTY'
 complete -c tokcut -n "__fish_tokcut_using_subcommand exec" -l raw -d 'Run it as it is, with no wrapping and no filter'
+complete -c tokcut -n "__fish_tokcut_using_subcommand exec" -l wired -d 'A hook put tokcut here: give the user\'s code no terminal that it would not have had'
 complete -c tokcut -n "__fish_tokcut_using_subcommand exec" -l alias -d 'A shell alias runs it: at a person\'s terminal, leave it alone unless it has a view'
 complete -c tokcut -n "__fish_tokcut_using_subcommand exec" -l secret -d 'The output may hold secrets, so save none of it'
 complete -c tokcut -n "__fish_tokcut_using_subcommand exec" -l relay -d 'Pass the bytes on unfiltered; `filters record` reads them this way'

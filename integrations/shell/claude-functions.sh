@@ -22,9 +22,9 @@ __tokcut_wrap() {
 # A function cannot see the rest of its pipeline, so it is told whether that may print secrets.
 __tokcut_exec() {
     if [ -n "${__tokcut_secret_input-}" ] && [ -p /dev/stdin ]; then
-        "$__tokcut_binary" exec --secret -- "$@"
+        "$__tokcut_binary" exec --wired --secret -- "$@"
     else
-        "$__tokcut_binary" exec -- "$@"
+        "$__tokcut_binary" exec --wired -- "$@"
     fi
 }
 
@@ -40,7 +40,7 @@ __tokcut_any_alias() {
     return 1
 }
 
-# Stands for tokcut in a rewritten line: __tokcut exec [OPTION...] -- COMMAND...
+# Stands for tokcut in a rewritten line: __tokcut exec --wired [OPTION...] -- COMMAND...
 # A function must run in this shell. Claude Code's own searches are compacted through a pipe.
 __tokcut() {
     local -a __options
@@ -55,7 +55,7 @@ __tokcut() {
     elif ! typeset -f "$1" >/dev/null; then
         "$__tokcut_binary" "${__options[@]}" -- "$@"
     elif [[ ${__options[*]} != *--as* && ($1 == grep || $1 == find || $1 == rg) ]]; then
-        "$@" | "$__tokcut_binary" filter "${__options[@]:1}" --as "$(printf '%q ' "$@")"
+        "$@" | "$__tokcut_binary" filter "${__options[@]:2}" --as "$(printf '%q ' "$@")"
         # shellcheck disable=SC2154 # zsh sets it.
         return "${PIPESTATUS[0]-${pipestatus[1]}}"
     else

@@ -87,6 +87,12 @@ impl Choice {
         }
     }
 
+    /// Its device in place of one that is no terminal, when the user did not ask for tokcut.
+    /// Code that finds a terminal may prompt, page or fail.
+    pub(crate) fn io_when_wired(&self) -> Io {
+        if self.io == Io::Pty && !self.speaks_for_itself { Io::Pipe } else { self.io }
+    }
+
     pub(crate) fn is_build(&self) -> bool {
         self.purpose == Purpose::Build
     }

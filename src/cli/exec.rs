@@ -1,4 +1,5 @@
 use std::ffi::OsString;
+use std::io::{self, IsTerminal};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use crate::catalog::Catalog;
@@ -26,6 +27,9 @@ pub(super) struct Args {
     /// Use the filter of this other command
     #[arg(long = "as", value_name = "CMD")]
     like: Option<String>,
+    /// A hook put tokcut here: give the user's code no terminal that it would not have had
+    #[arg(long)]
+    wired: bool,
     /// A shell alias runs it: at a person's terminal, leave it alone unless it has a view
     #[arg(long, hide = true)]
     alias: bool,
@@ -91,6 +95,8 @@ impl Args {
             plan.io = Io::Pty;
         } else if self.pipe {
             plan.io = Io::Pipe;
+        } else if (self.wired || self.alias) && !io::stdout().is_terminal() {
+            plan.io = plan.choice.io_when_wired();
         }
         let plan = self.line.apply(plan).here();
         let is_spelled_out = self.pty || self.pipe || self.like.is_some();

@@ -13,7 +13,7 @@ use crate::sys::settings::{self, Settings};
 #[derive(clap::Args)]
 #[command(after_help = "Example:
   $ tokcut rewrite 'cd app && pytest -x'
-  cd app && tokcut exec -- pytest -x")]
+  cd app && tokcut exec --wired -- pytest -x")]
 pub(super) struct Args {
     /// Shell text to insert in place of `tokcut`, such as its absolute path
     #[arg(long, value_name = "TEXT", default_value = "tokcut")]

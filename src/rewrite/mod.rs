@@ -1,4 +1,4 @@
-//! A shell line in, the same line with `tokcut exec --` inserted out. Pure.
+//! A shell line in, the same line with `tokcut exec --wired --` inserted out. Pure.
 //!
 //! Text is only ever inserted, so deleting the insertions gives the line back. A command is
 //! wrapped only if what it prints goes to whoever reads the whole line's output.
@@ -52,7 +52,7 @@ pub(crate) fn insertions(line: &str, catalog: &Catalog, program: &str) -> Vec<In
     wraps.sort_by_key(|(wrap, _)| wrap.command.offset);
     let mut insertions = Vec::new();
     for (number, (Wrap { command, relayed, choice }, is_in_loop)) in (1..).zip(&wraps) {
-        let mut text = format!("{program} exec ");
+        let mut text = format!("{program} exec --wired ");
         if let Some(source) = relayed {
             // A newline would start the body of a pending here-document in some shells.
             let like = shell::join(&source.words).replace('\n', " ");

@@ -1,6 +1,6 @@
 use super::*;
 
-/// In `marked`, `»` stands for `tokcut exec -- `, and `«CMD»` for the same with `--as CMD`.
+/// In `marked`, `»` stands for `tokcut exec --wired -- `, and `«CMD»` for the same with `--as CMD`.
 #[track_caller]
 fn check(marked: &str) {
     let (mut line, mut expected) = (String::new(), String::new());
@@ -12,7 +12,7 @@ fn check(marked: &str) {
         let (text, like) = part
             .split_once('«')
             .map_or((part, String::new()), |(text, like)| (text, format!("--as {like} ")));
-        (line, expected) = (line + text, format!("{expected}{text}tokcut exec {like}-- "));
+        (line, expected) = (line + text, format!("{expected}{text}tokcut exec --wired {like}-- "));
     }
     let expected = Some(expected).filter(|expected| *expected != line);
     let part = regex::Regex::new(r"--part \S+ ").unwrap();
@@ -23,10 +23,10 @@ fn check(marked: &str) {
 #[test]
 fn commands_that_share_a_line_are_numbered() {
     let rewritten = |line| rewrite(line, &Catalog::default(), "t").unwrap();
-    assert_eq!(rewritten("echo; ls"), "echo; t exec -- ls");
+    assert_eq!(rewritten("echo; ls"), "echo; t exec --wired -- ls");
     assert_eq!(
         rewritten("while :; do ls; done; env | grep A"),
-        "while :; do t exec --part 1/2+ -- ls; done; env | t exec --part 2/2 --secret -- grep A"
+        "while :; do t exec --wired --part 1/2+ -- ls; done; env | t exec --wired --part 2/2 --secret -- grep A"
     );
 }
 

@@ -28,7 +28,10 @@ fn a_users_filter_is_used_and_rewritten_for_however_it_was_saved() {
         let sandbox = sandbox();
         sandbox.write(OWN, saved);
         assert_eq!(greeting(&sandbox), "hello\n");
-        assert_eq!(sandbox.tokcut(&["rewrite", "greet"]).succeeded(), "tokcut exec -- greet\n");
+        assert_eq!(
+            sandbox.tokcut(&["rewrite", "greet"]).succeeded(),
+            "tokcut exec --wired -- greet\n"
+        );
     }
 }
 
@@ -103,7 +106,7 @@ fn settings_change_budgets_and_exclude_commands() {
     assert_eq!(sandbox.bash("tokcut exec -- seq 9000 | wc -l").succeeded(), "9000\n");
     assert_eq!(
         sandbox.tokcut(&["rewrite", "ls; git status"]).succeeded(),
-        "ls; tokcut exec -- git status\n"
+        "ls; tokcut exec --wired -- git status\n"
     );
     assert_eq!(
         sandbox.tokcut(&["filters", "which", "ls", "-l"]).succeeded(),

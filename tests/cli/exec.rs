@@ -78,6 +78,30 @@ fn flags_choose_between_pty_pipe_and_nothing() {
 }
 
 #[test]
+fn under_a_hook_only_a_tool_that_speaks_for_itself_finds_a_terminal() {
+    let sandbox = Sandbox::new();
+    for name in ["make", "git", "cargo", "pnpm", "black", "own", "mine", "listed", "run.sh"] {
+        sandbox.program(name, r#"[ -t 1 ] && echo tty || echo "pipe$LESS""#);
+    }
+    sandbox.write("home/.config/tokcut/config.toml", "include = ['listed']");
+    sandbox.write("home/.config/tokcut/filters/mine.toml", "commands = 'mine'");
+    sandbox.write(
+        "home/.config/tokcut/filters/own.toml",
+        "commands = 'own'\nspeaks_for_itself = true",
+    );
+    let piped = ["make", "git push", "git merge a", "cargo run", "run.sh", "mine", "listed"];
+    let disguised = ["../bin/black .", "pnpm black .", "bash -c 'black .'", "timeout 9 make"];
+    let own = ["git status", "cargo build", "black .", "timeout 9 env A=1 black .", "own"];
+    for (lines, device) in [(&piped[..], "pipe\n"), (&disguised, "pipe\n"), (&own, "tty\n")] {
+        for line in lines {
+            let rewritten = sandbox.tokcut(&["rewrite", line]).succeeded();
+            assert_eq!(sandbox.bash(&rewritten).succeeded(), device, "{rewritten}");
+            assert_eq!(sandbox.bash(&format!("tokcut exec -- {line}")).stdout, "tty\n", "{line}");
+        }
+    }
+}
+
+#[test]
 fn binary_output_and_redirected_errors_pass_unchanged() {
     let script = r#"
         { printf '\0\r\n\033['; head -c 300000 /dev/urandom; } >blob

@@ -345,7 +345,12 @@ fn caveman_status_says_what_each_wired_agent_will_do() {
 fn another_agent_gets_an_instruction_to_paste() {
     let sandbox = Sandbox::new();
     let before = snapshot(&sandbox);
-    assert!(sandbox.tokcut(&["init", "cursor"]).succeeded().contains("`tokcut exec -- COMMAND`"));
+    assert!(
+        sandbox
+            .tokcut(&["init", "cursor"])
+            .succeeded()
+            .contains("`tokcut exec --wired -- COMMAND`")
+    );
     assert_eq!(snapshot(&sandbox), before);
 }
 

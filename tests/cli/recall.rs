@@ -171,7 +171,7 @@ fn nothing_of_a_pipeline_with_secrets_is_saved() {
     }
     assert_eq!(
         sandbox.tokcut(&["rewrite", "env A=1 make"]).succeeded(),
-        "tokcut exec -- env A=1 make\n"
+        "tokcut exec --wired -- env A=1 make\n"
     );
 }
 

@@ -118,6 +118,13 @@ fn a_prompt_shows_once_and_is_answered() {
 }
 
 #[test]
+fn a_hook_takes_away_no_terminal_that_a_script_would_have_had() {
+    let mut person = Person::at_prompt();
+    person.sandbox.program("run.sh", "[ -t 1 ] && echo tty");
+    assert_eq!(person.gets("CURSOR_AGENT=1 tokcut exec --wired -- run.sh"), "tty\n");
+}
+
+#[test]
 fn progress_shows_while_it_lasts_and_is_wiped() {
     let mut person = Person::running(r"printf '50%%'; read _; printf '\rdone\n'");
     person.sees("50%");

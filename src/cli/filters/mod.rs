@@ -136,6 +136,9 @@ fn which(catalog: &Catalog, command: Vec<String>) -> String {
     let hooks = if choice.known { "" } else { "; hooks leave it alone" };
     match choice.io {
         Io::Raw => "none: it is run as it is".into(),
+        Io::Pty if choice.known && choice.io_when_wired() == Io::Pipe => {
+            format!("{}{origin}, under a PTY; hooks give it a pipe", choice.filter)
+        }
         Io::Pty => format!("{}{origin}, under a PTY{hooks}", choice.filter),
         Io::Pipe => format!("{}{origin}, on a pipe{hooks}", choice.filter),
     }
