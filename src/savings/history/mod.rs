@@ -21,6 +21,9 @@ use crate::catalog::Catalog;
 use crate::rewrite;
 use crate::store::ledger::{self, LedgerRecord};
 
+/// A run is looked for among this many calls on either side of its end, which keeps the join linear.
+const NEARBY_CALLS: usize = 100;
+
 /// A shell command that ran to its end.
 pub(super) struct Call<'a> {
     pub(super) agent: &'static str,
@@ -102,6 +105,9 @@ impl<T> History<T> {
             }
         }
         history.skipped = reading.skipped;
+        for conversation in history.conversations.values_mut() {
+            conversation.entries.sort_by_key(|entry| *entry.time.end());
+        }
         history.skipped.damaged_records += ledger::read(|record| history.join(record, scope))?;
         Ok(history)
     }
@@ -127,7 +133,9 @@ impl<T> History<T> {
         }
         let conversation = self.open(agent, session, project, *time);
         conversation.tokens_saved += record.saved();
-        let candidates = conversation.entries.iter_mut().filter_map(|entry| {
+        let ended = conversation.entries.partition_point(|entry| entry.time.end() < time);
+        let from_nearby = conversation.entries[ended.saturating_sub(NEARBY_CALLS)..].iter_mut();
+        let candidates = from_nearby.take(2 * NEARBY_CALLS).filter_map(|entry| {
             let during = entry.time.contains(time);
             let same_filter = entry.filters.iter().any(|name| name == filter);
             let rank =
