@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use anyhow::Result;
 use serde::Deserialize;
 
-use crate::sys::toml_file::{self, Fault, Version1};
+use crate::sys::toml_file::{self, Fault, Salvaged, Version1};
 use crate::sys::{dirs, warn};
 
 #[derive(Debug, Default, Deserialize)]
@@ -150,11 +150,28 @@ impl Settings {
         };
         let text = match toml_file::read(&path) {
             Ok(text) => text,
-            Err(error) => return (Self::default(), vec![error]),
+            Err(error) => return (Self::default().storing_only(|_| false), vec![error]),
         };
-        let (settings, faults) = toml_file::parse_what_is_valid(&text);
+        let (settings, faults) = Self::parse(&text);
         let locate = |fault: Fault| fault.located(path.display(), &text);
         (settings, faults.into_iter().map(locate).collect())
+    }
+
+    fn parse(text: &str) -> (Self, Vec<Fault>) {
+        let Salvaged { value, faults, faulty_keys } = toml_file::parse_what_is_valid::<Self>(text);
+        // The fault may be in the section's own name.
+        let is_sound = |section: &str| {
+            let is_other = |key: &String| strsim::osa_distance(&key.to_lowercase(), section) > 2;
+            faulty_keys.as_ref().is_some_and(|keys| keys.iter().all(is_other))
+        };
+        (value.storing_only(is_sound), faults)
+    }
+
+    /// A section that cannot be read may have been meant to switch storing off.
+    fn storing_only(mut self, is_sound: impl Fn(&str) -> bool) -> Self {
+        self.recall.enabled &= is_sound("recall");
+        self.ledger.enabled &= is_sound("ledger");
+        self
     }
 }
 
@@ -177,26 +194,46 @@ mod tests {
             ("aliases = ['git', 3]", ""),
             ("aliases = [git]", ""),
             ("aliases", ""),
-            ("aliases = ['git'", ""),
             ("aliases = \"git", ""),
-            ("", "dais = 3"),
-            ("", "days = three"),
-            ("", "days = -1"),
-            ("", "days ="),
-            ("", "days 3"),
-            ("", "run_mb = 1\nrun_mb = 2"),
+            ("", "biuld = 3"),
+            ("", "build = three"),
+            ("", "build = -1"),
+            ("", "build ="),
+            ("", "build 3"),
+            ("", "build = 1\nbuild = 2"),
         ] {
-            let text = format!("{top}\nexclude = ['ls']\n[recall]\n{table}\nenabled = false\n");
-            let (settings, faults) = toml_file::parse_what_is_valid::<Settings>(&text);
-            let kept = (settings.exclude.concat(), settings.recall.enabled, faults.len());
-            assert_eq!(kept, ("ls".into(), false, 1), "{text}\n{faults:?}");
+            let text = format!("{top}\nexclude = ['ls']\n[budget]\n{table}\nread = 9\n");
+            let (settings, faults) = Settings::parse(&text);
+            let kept = (settings.exclude.concat(), settings.budget.read, faults.len());
+            assert_eq!(kept, ("ls".into(), 9, 1), "{text}\n{faults:?}");
         }
     }
 
     #[test]
-    fn the_keys_of_an_unknown_table_reach_no_other() {
-        let text = "[ledger]\n[recal]\nenabled = false\n[budget]\nread = 9\n";
-        let (settings, faults) = toml_file::parse_what_is_valid::<Settings>(text);
-        assert_eq!((settings.ledger.enabled, settings.budget.read, faults.len()), (true, 9, 1));
+    fn a_section_that_cannot_be_read_stores_nothing() {
+        for (text, recall, ledger) in [
+            ("exlude = []\n[recall]\ndays = 3", true, true),
+            ("[recall]\nenabled = 'false'", false, true),
+            ("[recall]\nenable = false", false, true),
+            ("recall = false", false, true),
+            ("[ledger]\n[Recal]\nenabled = false", false, true),
+            ("ledger.enabled = 0", true, false),
+            ("aliases = ['git'\n[recall]\nenabled = false", false, false),
+            ("[recall\nenabled = false", false, false),
+        ] {
+            let (settings, _) = Settings::parse(text);
+            assert_eq!(
+                (settings.recall.enabled, settings.ledger.enabled),
+                (recall, ledger),
+                "{text}"
+            );
+        }
+    }
+
+    #[test]
+    fn only_the_first_of_many_faults_are_reported() {
+        let keys: String = (0..20_000).map(|number| format!("key{number} = 1\n")).collect();
+        let (settings, faults) = Settings::parse(&format!("{keys}[budget]\n{keys}read = 9"));
+        assert_eq!((settings.budget.read, faults.len()), (9, 10));
     }
 }

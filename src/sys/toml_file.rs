@@ -3,14 +3,18 @@
 use std::fmt;
 use std::fs::{self, File};
 use std::io::Read;
+use std::mem;
 use std::ops::Range;
 use std::path::Path;
 
 use anyhow::{Context, Result, anyhow, ensure};
 use serde::de::DeserializeOwned;
+use toml::Spanned;
 use toml::de::{DeTable, DeValue, Deserializer};
 
 const MAX_BYTES: u64 = 1 << 20;
+/// Each is printed before every command.
+const MAX_FAULTS: usize = 10;
 
 /// Reads a file as editors save it: UTF-8 or UTF-16, with or without a BOM, LF or CRLF.
 pub(crate) fn read(path: &Path) -> Result<String> {
@@ -41,77 +45,53 @@ fn decode(bytes: Vec<u8>) -> Result<String> {
     Ok(text.trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\r', "\n"))
 }
 
-/// Leaves out each key that is unknown or has a bad value, so that one typo costs one setting.
-/// The faults are in the order of the text, at most one a line.
-pub(crate) fn parse_what_is_valid<T: DeserializeOwned + Default>(text: &str) -> (T, Vec<Fault>) {
-    let mut faults = Vec::new();
-    let readable = match DeTable::parse(text) {
-        Ok(_) => text.to_owned(),
-        Err(_) => without_unreadable_entries(text, &mut faults),
-    };
-    // What is left can only be a key that is given twice.
-    let (mut table, errors) = DeTable::parse_recoverable(&readable);
-    faults.extend(errors.into_iter().map(Fault::from));
-    let value = loop {
-        match T::deserialize(Deserializer::from(table.clone())) {
-            Ok(value) => break value,
-            Err(error) => {
-                let fault = Fault::from(error);
-                let was_removed = remove_key_at(table.get_mut(), fault.offset);
-                faults.push(fault);
-                if !was_removed {
-                    break T::default();
-                }
-            }
+/// What could be read of a text.
+pub(crate) struct Salvaged<T> {
+    pub(crate) value: T,
+    /// The first few, in the order of the text, and at most one a line.
+    pub(crate) faults: Vec<Fault>,
+    /// The top-level keys that have a fault. `None` after a syntax error, which may hide any key.
+    pub(crate) faulty_keys: Option<Vec<String>>,
+}
+
+/// Judges each key of the top level and of its tables alone, so that one typo costs one setting.
+pub(crate) fn parse_what_is_valid<T: DeserializeOwned + Default>(text: &str) -> Salvaged<T> {
+    let (mut faults, mut readable) = (Vec::<Fault>::new(), text.to_owned());
+    // The parser gives up at some errors, so their lines are blanked.
+    while let Some(error) = DeTable::parse(&readable).err().filter(|_| faults.len() < MAX_FAULTS) {
+        let fault = Fault::from(error);
+        let (before, after) = readable.split_at(readable.floor_char_boundary(fault.offset));
+        let start = before.rfind('\n').map_or(0, |at| at + 1);
+        let line = start..before.len() + after.find('\n').unwrap_or(after.len());
+        readable.replace_range(line.clone(), &" ".repeat(line.len()));
+        faults.push(fault);
+    }
+    let (is_toml, mut document) = (faults.is_empty(), DeTable::parse_recoverable(&readable).0);
+    let read = |table| T::deserialize(Deserializer::from(Spanned::new(0..0, table)));
+    let mut faulty_keys = Vec::new();
+    for (key, mut value) in mem::take(document.get_mut()) {
+        let span = value.span();
+        let mut is_valid = |value| {
+            let fault =
+                read(DeTable::from_iter([(key.clone(), Spanned::new(span.clone(), value))])).err();
+            faulty_keys.extend(fault.is_some().then(|| key.to_string()));
+            fault.map(|fault| faults.push(fault.into())).is_none()
+        };
+        if let DeValue::Table(table) = value.get_mut() {
+            let entries = mem::take(table).into_iter();
+            let alone = |entry: &(_, _)| DeValue::Table(DeTable::from_iter([entry.clone()]));
+            *table = entries.filter(|entry| is_valid(alone(entry))).collect();
         }
-    };
-    faults.sort_by_cached_key(|fault| line_at(text.as_bytes(), fault.offset));
+        if is_valid(value.get_ref().clone()) {
+            document.get_mut().insert(key, value);
+        }
+    }
+    faults.sort_by_key(|fault| fault.offset);
+    faults.dedup_by_key(|fault| fault.offset);
+    faults.truncate(MAX_FAULTS);
     faults.dedup_by_key(|fault| line_at(text.as_bytes(), fault.offset));
-    (value, faults)
-}
-
-/// The text with spaces in the place of each entry that is not TOML by itself. An entry starts
-/// on a line that starts with a letter or `[`. A table's keys go with its header.
-fn without_unreadable_entries(text: &str, faults: &mut Vec<Fault>) -> String {
-    let mut entries = vec![String::new()];
-    for line in text.split_inclusive('\n') {
-        if line.trim_start().starts_with(|first: char| first.is_alphabetic() || first == '[') {
-            entries.push(String::new());
-        }
-        entries.last_mut().expect("there is a first entry").push_str(line);
-    }
-    let (mut readable, mut in_lost_table) = (String::new(), false);
-    for entry in entries {
-        let fault = DeTable::parse(&entry).err().map(Fault::from);
-        if entry.trim_start().starts_with('[') {
-            in_lost_table = fault.is_some();
-        }
-        let start = readable.len();
-        readable += &if fault.is_some() || in_lost_table { " ".repeat(entry.len()) } else { entry };
-        faults.extend(fault.map(|fault| Fault { offset: start + fault.offset, ..fault }));
-    }
-    readable
-}
-
-/// Removes the innermost key whose name or value holds this offset.
-fn remove_key_at(table: &mut DeTable, offset: usize) -> bool {
-    let holds = |span: Range<usize>| (span.start..=span.end).contains(&offset);
-    let mut found = None;
-    for (key, value) in table.iter_mut() {
-        if holds(key.span()) {
-            found = Some(key.clone());
-            break;
-        }
-        if let DeValue::Table(inner) = value.get_mut()
-            && remove_key_at(inner, offset)
-        {
-            return true;
-        }
-        if holds(value.span()) {
-            found = Some(key.clone());
-        }
-    }
-    found.is_some_and(|key| table.remove(&key).is_some())
+    let value = read(document.into_inner()).unwrap_or_default();
+    Salvaged { value, faults, faulty_keys: is_toml.then_some(faulty_keys) }
 }
 
 fn line_at(text: &[u8], offset: usize) -> usize {
