@@ -1,12 +1,13 @@
 //! Claude Code's limits, as the user has set them.
 
+use std::env;
 use std::path::{Path, PathBuf};
-use std::{env, fs};
 
 use jsonc_parser::cst::CstRootNode;
 
 use super::CLAUDE;
 use super::limit::{Limit, Limits};
+use crate::sys::text_file;
 
 const VARIABLE: &str = "BASH_MAX_OUTPUT_LENGTH";
 const SETTING: &str = "bashOutputMaxChars";
@@ -49,13 +50,8 @@ fn settings_files() -> Vec<PathBuf> {
 
 /// This runs before every command, so only a file that names the setting is parsed.
 fn setting_in(file: &Path) -> Option<usize> {
-    // Opening a FIFO would block the command.
-    if !file.is_file() {
-        return None;
-    }
-    let text = fs::read_to_string(file).ok().filter(|text| text.contains(SETTING))?;
-    let document = CstRootNode::parse(text.trim_start_matches('\u{feff}'), &Default::default());
-    let settings = document.ok()?.to_serde_value()?;
+    let text = text_file::read(file).ok().filter(|text| text.contains(SETTING))?;
+    let settings = CstRootNode::parse(&text, &Default::default()).ok()?.to_serde_value()?;
     settings[SETTING].as_u64()?.try_into().ok()
 }
 
@@ -86,7 +82,7 @@ mod tests {
             (r#"{"env": {"bashOutputMaxChars": 4500}}"#, None),
             (r#"{"bashOutputMaxChars": "#, None),
         ] {
-            fs::write(&file, text).unwrap();
+            std::fs::write(&file, text).unwrap();
             assert_eq!(setting_in(file.path()), wanted, "{text}");
         }
     }

@@ -8,7 +8,8 @@ use regex::Regex;
 use serde::{Deserialize, Serialize};
 
 use crate::sys::atomic;
-use crate::sys::toml_file::{self, Fault};
+use crate::sys::text_file;
+use crate::sys::toml_file::Fault;
 
 /// The working directory, as recorded cases spell it.
 pub(crate) const CASE_CWD: &str = "/project";
@@ -40,7 +41,7 @@ pub(crate) struct Case {
 
 impl Case {
     pub(crate) fn read(path: &Path) -> Result<Self> {
-        let text = toml_file::read(path)?;
+        let text = text_file::read(path)?;
         toml::from_str(&text).map_err(|error| Fault::from(error).located(path.display(), &text))
     }
 

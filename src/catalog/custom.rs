@@ -7,7 +7,7 @@ use anyhow::Result;
 
 use super::trust;
 use crate::language::{Library, Source};
-use crate::sys::{dirs, toml_file};
+use crate::sys::{dirs, text_file};
 
 pub(crate) fn user_folder() -> Option<PathBuf> {
     Some(dirs::config()?.join("filters"))
@@ -44,5 +44,5 @@ pub(super) fn read(folder: &Path) -> Vec<Result<(PathBuf, String)>> {
         .map(|entry| entry.path())
         .collect();
     paths.sort();
-    paths.into_iter().map(|path| toml_file::read(&path).map(|text| (path, text))).collect()
+    paths.into_iter().map(|path| text_file::read(&path).map(|text| (path, text))).collect()
 }

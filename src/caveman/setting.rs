@@ -7,7 +7,7 @@ use anyhow::{Context, Result};
 use jsonc_parser::cst::CstRootNode;
 
 use super::{Level, Mode};
-use crate::sys::{atomic, dirs, toml_file};
+use crate::sys::{atomic, dirs, text_file};
 
 const VARIABLES: [&str; 2] = ["CAVEMAN_MODE", "CAVEMAN_DEFAULT_MODE"];
 const KEY: &str = "defaultMode";
@@ -77,7 +77,7 @@ fn saved_mode(path: &Path) -> Result<Option<Mode>> {
 
 /// A document that is empty or holds an object.
 fn parse(path: &Path) -> Result<CstRootNode> {
-    let text = if path.exists() { toml_file::read(path)? } else { String::new() };
+    let text = if path.exists() { text_file::read(path)? } else { String::new() };
     let document = CstRootNode::parse(&text, &Default::default())
         .with_context(|| format!("{} is not valid JSON", path.display()))?;
     let usable = document.value().is_none() || document.object_value().is_some();

@@ -7,6 +7,7 @@ mod message;
 pub(crate) mod programs;
 pub(crate) mod settings;
 pub(crate) mod shell;
+pub(crate) mod text_file;
 pub(crate) mod toml_file;
 
 pub(crate) use message::{debug, is_debugging, warn};

@@ -6,7 +6,7 @@ use anyhow::Result;
 use serde::Deserialize;
 
 use crate::sys::toml_file::{self, Fault, Salvaged, Version1};
-use crate::sys::{dirs, warn};
+use crate::sys::{dirs, text_file, warn};
 
 #[derive(Debug, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -148,7 +148,7 @@ impl Settings {
         let Some(path) = Self::path().filter(|path| path.exists()) else {
             return Default::default();
         };
-        let text = match toml_file::read(&path) {
+        let text = match text_file::read(&path) {
             Ok(text) => text,
             Err(error) => return (Self::default().storing_only(|_| false), vec![error]),
         };

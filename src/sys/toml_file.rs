@@ -1,49 +1,16 @@
-//! Reading the TOML files that users write, with errors that name the line.
+//! Parsing the TOML files that users write, with errors that name the line.
 
 use std::fmt;
-use std::fs::{self, File};
-use std::io::Read;
 use std::mem;
 use std::ops::Range;
-use std::path::Path;
 
-use anyhow::{Context, Result, anyhow, ensure};
+use anyhow::anyhow;
 use serde::de::DeserializeOwned;
 use toml::Spanned;
 use toml::de::{DeTable, DeValue, Deserializer};
 
-const MAX_BYTES: u64 = 1 << 20;
 /// Each is printed before every command.
 const MAX_FAULTS: usize = 10;
-
-/// Reads a file as editors save it: UTF-8 or UTF-16, with or without a BOM, LF or CRLF.
-pub(crate) fn read(path: &Path) -> Result<String> {
-    let read = || {
-        // Opening a FIFO would block the command that is waiting to run.
-        ensure!(fs::metadata(path)?.is_file(), "not a regular file");
-        let mut bytes = Vec::new();
-        File::open(path)?.take(MAX_BYTES + 1).read_to_end(&mut bytes)?;
-        ensure!(bytes.len() as u64 <= MAX_BYTES, "larger than 1 MiB");
-        decode(bytes)
-    };
-    read().with_context(|| path.display().to_string())
-}
-
-fn decode(bytes: Vec<u8>) -> Result<String> {
-    let utf16 = |body: &[u8], unit: fn([u8; 2]) -> u16| {
-        let units: Vec<u16> = body.as_chunks().0.iter().copied().map(unit).collect();
-        String::from_utf16(&units).context("not valid UTF-16; save it as UTF-8")
-    };
-    let text = match bytes.as_slice() {
-        [0xff, 0xfe, body @ ..] => utf16(body, u16::from_le_bytes)?,
-        [0xfe, 0xff, body @ ..] => utf16(body, u16::from_be_bytes)?,
-        _ => String::from_utf8(bytes).map_err(|error| {
-            let line = line_at(error.as_bytes(), error.utf8_error().valid_up_to());
-            anyhow!("line {line} is not UTF-8; save the file as UTF-8")
-        })?,
-    };
-    Ok(text.trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\r', "\n"))
-}
 
 /// What could be read of a text.
 pub(crate) struct Salvaged<T> {

@@ -131,6 +131,19 @@ fn a_kill_at_any_moment_leaves_files_whole_and_can_be_undone() {
 }
 
 #[test]
+fn a_utf16_file_is_edited_as_such_and_restored() {
+    let utf16 = |text: &str| text.encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<_>>();
+    let sandbox = Sandbox::new();
+    let file = sandbox.write(SETTINGS, utf16("\u{feff}{\r\n  \"model\": \"é\"\r\n}\r\n"));
+    let before = snapshot(&sandbox);
+    init(&sandbox, &[]);
+    let (wired, rule) = (fs::read(file).unwrap(), utf16("tokcut raw"));
+    assert!(wired.starts_with(&[0xff, 0xfe]) && wired.windows(rule.len()).any(|it| it == rule));
+    init(&sandbox, &["--uninstall"]);
+    assert_eq!(snapshot(&sandbox), before);
+}
+
+#[test]
 fn a_linked_file_stays_a_link_and_keeps_its_mode() {
     let sandbox = lived_in();
     init(&sandbox, &[]);

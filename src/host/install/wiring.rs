@@ -10,7 +10,7 @@ use bstr::ByteSlice;
 
 use super::edit::{Block, Edit};
 use super::receipt::Receipt;
-use crate::sys::atomic;
+use crate::sys::{atomic, text_file};
 
 pub(crate) struct Wiring {
     name: &'static str,
@@ -207,7 +207,7 @@ impl Part {
 fn without_entries(path: &Path, edit: &dyn Edit, text: Option<Vec<u8>>) -> Result<Option<Vec<u8>>> {
     match text {
         // A file that never names tokcut need not even parse.
-        Some(text) if text.contains_str("tokcut") => {
+        Some(text) if names_tokcut(&text) => {
             let rest = edit.remove(&text).map_err(refused(path))?;
             Ok(Some(rest).filter(|rest| !rest.is_empty() || path.is_symlink()))
         }
@@ -218,7 +218,7 @@ fn without_entries(path: &Path, edit: &dyn Edit, text: Option<Vec<u8>>) -> Resul
 impl Step {
     /// Whether the file named tokcut before this step.
     pub(crate) fn was_wired(&self) -> bool {
-        self.old.as_ref().is_some_and(|text| text.contains_str("tokcut"))
+        self.old.as_deref().is_some_and(names_tokcut)
     }
 
     pub(crate) fn verb(&self) -> &'static str {
@@ -251,6 +251,10 @@ impl Step {
         };
         taken.with_context(|| format!("cannot {} {}", self.verb(), self.path.display()))
     }
+}
+
+fn names_tokcut(file: &[u8]) -> bool {
+    text_file::decode(file).map_or_else(|_| file.into(), String::into_bytes).contains_str("tokcut")
 }
 
 fn changes(mut steps: Vec<Step>) -> Vec<Step> {

@@ -56,7 +56,7 @@ impl Edit for CodexConfig {
 impl CodexConfig {
     /// Fails if the variables would take the place of the user's, or would never arrive.
     pub(crate) fn ensure_usable(&self, text: &[u8]) -> Result<()> {
-        let document = parse(decode(text)?.1)?;
+        let document = parse(&decode(text)?)?;
         let Some(policy) = document.get(POLICY) else { return Ok(()) };
         let theirs = policy.get("set").and_then(|set| set.get("BASH_ENV")?.as_str());
         ensure!(theirs.is_none_or(self.is_script), "it sets a BASH_ENV of your own");
@@ -203,7 +203,7 @@ mod tests {
         ] {
             let old = config("old").add(text.as_bytes()).unwrap();
             let new = config("new \"\"\"\\").add(&old).unwrap();
-            let read = parse(decode(&new).unwrap().1).unwrap();
+            let read = parse(&decode(&new).unwrap()).unwrap();
             assert_eq!(read[POLICY]["set"]["BASH_ENV"].as_str(), Some("/it's/ours"));
             let instructions = read[INSTRUCTIONS].as_str().unwrap().replace('\r', "");
             assert!(instructions.ends_with("<tokcut>\nnew \"\"\"\\\n</tokcut>"), "{instructions}");

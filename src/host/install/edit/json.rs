@@ -79,7 +79,7 @@ impl JsonEntries {
 
 /// The values of a settings file; null if it is empty or does not parse.
 pub(crate) fn read_json(bytes: &[u8]) -> serde_json::Value {
-    let document = decode(bytes).and_then(|(_, text)| parse(text));
+    let document = decode(bytes).and_then(|text| parse(&text));
     document.ok().and_then(|document| document.to_serde_value()).unwrap_or_default()
 }
 

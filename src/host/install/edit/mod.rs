@@ -5,8 +5,9 @@ mod codex_config;
 mod json;
 mod yaml;
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 
+use crate::sys::text_file::{decode, encode_like};
 pub(crate) use block::Block;
 pub(crate) use codex_config::CodexConfig;
 pub(crate) use json::{JsonEntries, read_json};
@@ -24,14 +25,7 @@ pub(crate) trait Edit {
     fn entries(&self) -> String;
 }
 
-/// Applies `change` to UTF-8 text, keeping any byte-order mark out of its sight.
+/// Applies `change` to a file's text, keeping its encoding and any byte-order mark.
 fn change_text(bytes: &[u8], change: impl FnOnce(&str) -> Result<String>) -> Result<Vec<u8>> {
-    let (mark, text) = decode(bytes)?;
-    Ok((mark.to_owned() + &change(text)?).into_bytes())
-}
-
-fn decode(bytes: &[u8]) -> Result<(&str, &str)> {
-    let text = str::from_utf8(bytes).ok().filter(|text| !text.contains('\0'));
-    let text = text.context("it is not UTF-8; save it as UTF-8")?;
-    Ok(text.split_at(text.len() - text.trim_start_matches('\u{feff}').len()))
+    Ok(encode_like(bytes, &change(&decode(bytes)?)?))
 }

@@ -36,7 +36,7 @@ impl Edit for EnabledPlugin {
 impl EnabledPlugin {
     /// Whether Hermes is set to run its plugins in another process.
     pub(crate) fn runs_apart(text: &[u8]) -> bool {
-        let config = decode(text).and_then(|(_, text)| load(text));
+        let config = decode(text).and_then(|text| load(&text));
         config.is_ok_and(|config| config["plugins"]["isolation"].as_str() == Some("host"))
     }
 }
