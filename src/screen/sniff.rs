@@ -8,12 +8,6 @@ pub(crate) const SNIFF_BYTES: usize = 8000;
 pub(crate) fn is_binary(start: &[u8]) -> bool {
     let count = |is_counted: fn(&u8) -> bool| start.iter().filter(|byte| is_counted(byte)).count();
     let controls = count(|byte| matches!(byte, 0x00..=0x06 | 0x10..=0x1a | 0x1c..=0x1f));
-    if controls == 0 {
-        return false;
-    }
-    let not_utf8: usize = start.utf8_chunks().map(|chunk| chunk.invalid().len()).sum();
     let has_nul_separators = count(|&byte| byte == 0) > count(|&byte| byte == b'\n');
-    has_nul_separators
-        || (controls > 3 && controls * 20 > start.len())
-        || (controls * 100 > start.len() && not_utf8 * 10 > start.len())
+    has_nul_separators || (controls > 1 && controls * 50 > start.len())
 }
