@@ -34,28 +34,31 @@ const shellVariables = (usersFile) => ({
 
 /** @param {import("@earendil-works/pi-coding-agent").ExtensionAPI} pi */
 export default function (pi) {
-  // The variables are set only while the model's calls run, so the user's `!` commands stay raw.
   const usersFile = process.env.BASH_ENV
   const variables = shellVariables(usersFile)
-  /** @type {Set<string>} */
-  const running = new Set()
+  /** @type {Map<string, boolean>} Each call of bash that is running, and whether a script made it. */
+  const running = new Map()
 
-  pi.on("tool_call", ({ toolName, toolCallId }, { sessionManager }) => {
-    if (toolName !== "bash") return
-    running.add(toolCallId)
-    Object.assign(process.env, variables, { TOKCUT_PI_SESSION: sessionManager.getSessionId() })
-  })
-
-  const restore = () => {
-    running.clear()
+  // The variables are set only while the model's calls run, so the user's `!` commands stay raw.
+  // They are the whole process's, so one call from a script takes them away from all.
+  const update = () => {
     for (const name of Object.keys(variables)) delete process.env[name]
     if (usersFile !== undefined) process.env.BASH_ENV = usersFile
+    if (running.size > 0 && ![...running.values()].includes(true)) Object.assign(process.env, variables)
   }
-  pi.on("tool_result", ({ toolCallId }) => {
-    if (running.delete(toolCallId) && running.size === 0) restore()
+  pi.on("tool_call", ({ toolName, toolCallId, parentToolCallId }) => {
+    if (toolName !== "bash") return
+    running.set(toolCallId, Boolean(parentToolCallId))
+    update()
   })
-  // A call that another extension blocked has no result.
-  pi.on("agent_end", restore)
+  // Unlike `tool_result`, this also comes for a call that another extension blocked.
+  pi.on("tool_execution_end", ({ toolCallId }) => {
+    if (running.delete(toolCallId)) update()
+  })
+  pi.on("agent_end", () => {
+    running.clear()
+    update()
+  })
 
   pi.on("before_agent_start", async ({ prompt, systemPrompt }, { sessionManager }) => {
     const text = await instructions({ session_id: sessionManager.getSessionId(), prompt })

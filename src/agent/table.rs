@@ -93,8 +93,7 @@ pub(crate) static PI: Agent = Agent {
     name: "pi",
     title: "Pi",
     markers: &["PI_CODING_AGENT"],
-    // Pi has none, so tokcut's extension sets this.
-    session_variable: Some("TOKCUT_PI_SESSION"),
+    session_variable: Some("PI_SESSION_ID"),
     limits: Limits::always(Limit::bytes(50 << 10).with_lines(2_000)),
     folder: Folder::Movable { variable: "PI_CODING_AGENT_DIR", default: ".pi/agent" },
     history: None,

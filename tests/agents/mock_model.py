@@ -5,6 +5,7 @@ The script is a list. Each step is one model turn:
     "git status"                                 call the host's shell tool
     {"command": "make", "timeout": 5}            the same, with more arguments
     {"tool": "Skill", "args": {"skill": "x"}}    call another tool
+    [step, step]                                 make several calls at once (chat completions only)
 
 In a command, {marker} stands for the command in the latest `[N lines cut: ...]`.
 
@@ -39,19 +40,24 @@ def offered_tools(body):
 
 
 def next_call(script, body):
-    """The (id, tool name, arguments) to issue now, or None for the final answer."""
-    offered = offered_tools(body)
-    shell = next((name for name in SHELL_TOOLS if name in offered), None)
+    """The (id, tool name, arguments) to issue now, a list of them, or None for the final answer."""
+    shell = next((name for name in SHELL_TOOLS if name in offered_tools(body)), None)
     index = max(map(int, CALL_ID.findall(json.dumps(body))), default=-1) + 1
     if shell is None or index >= len(script):
         return None
     step, call_id = script[index], f"call_mock{index:04d}"
+    if isinstance(step, list):
+        return [call_for(each, f"{call_id}_{n}", shell, body) for n, each in enumerate(step)]
+    return call_for(step, call_id, shell, body)
+
+
+def call_for(step, call_id, shell, body):
     args = {"command": step} if isinstance(step, str) else dict(step)
     if "tool" in args:
         return call_id, args["tool"], args["args"]
     marker = ["no-marker-was-seen", *MARKER.findall(json.dumps(body))][-1]
     args["command"] = args["command"].replace("{marker}", marker)
-    if "description" in offered[shell].get("parameters", {}).get("required", []):
+    if "description" in offered_tools(body)[shell].get("parameters", {}).get("required", []):
         args["description"] = "step"
     if shell.startswith("exec"):
         # Codex hands back what there is after 10 s, which a busy machine can need.
@@ -65,9 +71,11 @@ def next_call(script, body):
 def chat_completions(model, call, answer):
     message, finish = {"role": "assistant", "content": answer}, "stop"
     if call:
-        function = {"name": call[1], "arguments": json.dumps(call[2])}
-        tool_call = {"index": 0, "id": call[0], "type": "function", "function": function}
-        message = {"role": "assistant", "content": None, "tool_calls": [tool_call]}
+        calls = []
+        for index, (call_id, name, args) in enumerate(call if isinstance(call, list) else [call]):
+            function = {"name": name, "arguments": json.dumps(args)}
+            calls.append({"index": index, "id": call_id, "type": "function", "function": function})
+        message = {"role": "assistant", "content": None, "tool_calls": calls}
         finish = "tool_calls"
     usage = {"prompt_tokens": 10, "completion_tokens": 5, "total_tokens": 15}
     head = {"id": f"chatcmpl-{uuid.uuid4().hex}", "created": 0, "model": model}

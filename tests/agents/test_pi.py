@@ -21,6 +21,7 @@ export default (pi) => pi.on("tool_call", async ({ input }) => {
   writeFileSync("../seen", (await pi.exec("bash", ["-c", "git status"])).stdout)
 })
 """
+STATUS_SCRIPT = 'text((await tools.bash({command: "git status; touch ../scripted"})).output)'
 
 
 class Pi(Agent):
@@ -37,7 +38,8 @@ class Pi(Agent):
         model = ["--provider", "mock", "--model", "m"]
         done = self.run(self.program, *model, "--mode", "json", *options, "-p", prompt)
         events = [json.loads(line) for line in done.stdout.splitlines()]
-        self.failures = [it["isError"] for it in events if it["type"] == "tool_execution_end"]
+        ends = [it for it in events if it["type"] == "tool_execution_end"]
+        self.failures = [it["isError"] for it in ends if "parentToolCallId" not in it]
 
     def results(self, request):
         return list(map(Result, tool_messages(request), self.failures))
@@ -56,6 +58,16 @@ def test_another_extension_sees_commands_as_typed_and_reads_raw_output(agent):
     write(agent.home / ".pi/agent/extensions/watch.js", GATE)
     check_verdicts(agent, "git status", "git status && git tag denied")
     assert HINT in (agent.home.parent / "seen").read_text()
+
+
+def test_a_script_reads_raw_output_also_beside_a_direct_call(agent):
+    write(agent.home / ".pi/agent/settings.json", {"defaultTools": ["+codemode"]})
+    script = {"tool": "codemode", "args": {"code": STATUS_SCRIPT}}
+    waiting = "until [ -e ../scripted ]; do sleep 0.1; done"
+    steps = [[waiting, script], [script, waiting], script, "git status"]
+    _, second, first, _, alone, direct = agent.results(agent.wire().ask("go", steps=steps)[-1])
+    assert all(HINT in result.text for result in (second, first, alone))
+    assert is_compact_status(direct)
 
 
 def test_the_users_prefix_and_bash_env_hold(agent):

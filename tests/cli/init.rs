@@ -18,7 +18,7 @@ const AGENTS: [(&str, &str); 8] = [
     ("copilot", "1.0.102"),
     ("gemini", "0.72.0"),
     ("opencode", "2.2.5"),
-    ("pi", "0.74.2"),
+    ("pi", "1.11.0"),
     ("qwen", "0.24.4"),
 ];
 static HOSTS: LazyLock<Vec<&str>> = LazyLock::new(|| {

@@ -18,7 +18,7 @@ impl Description for Pi {
     }
 
     fn tested_versions(&self) -> &'static [&'static str] {
-        &["0.74.2"]
+        &["1.11.0"]
     }
 
     fn wiring(&self, installation: &Installation) -> Result<Wiring> {
