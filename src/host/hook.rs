@@ -87,6 +87,7 @@ pub(crate) fn answer(caller: &str, detail: &str, input: impl Read) -> Option<Str
             for_each_request(&Event::parse(&input()?)?, note::for_hook()).to_string()
         }
         _ if settings::switched_off() => return None,
+        "qwen-shell" if qwen::is_in_code_mode() => return None,
         "codex-shell" | "gemini-shell" | "opencode-shell" | "pi-shell" | "qwen-shell" => {
             let line = String::from_utf8(input()?).ok()?;
             let mut found = rewrite(&line, &installation.fill("@TOKCUT@"));

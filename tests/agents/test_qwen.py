@@ -62,5 +62,18 @@ def test_started_another_way_it_is_not_told_that_output_is_compacted(agent):
     assert HINT in agent.results(requests[-1])[0].text and copies_of_note(requests) == 0
 
 
+@pytest.mark.parametrize("where", ["home", "project"])
+def test_a_script_reads_raw_output_until_qwen_ends(agent, where):
+    file = getattr(agent, where) / ".qwen/settings.json"
+    write(file, SETTINGS | {"tools": {"codeModeOnly": True}})
+    commands = ["git status", f"echo {{}} >{file}", "git status"]
+    scripts = [f"text(await tools.run_shell_command({{command: {it!r}}}))" for it in commands]
+    steps = [{"tool": "exec", "args": {"source": script}} for script in scripts]
+    requests = agent.wire().ask("go", *agent.any_command, steps=steps)
+    before, _, after = tool_messages(requests[-1])
+    assert "git add <file>" in before and "git add <file>" in after
+    assert file.read_text() == "{}\n" and copies_of_note(requests) == 0
+
+
 def test_a_prompt_switches_caveman_on(agent):
     assert agent.copies_of_rules(agent.wire().ask("talk like caveman")[0], "full") == 1

@@ -137,6 +137,25 @@ fn the_shared_script_acts_only_in_a_shell_that_the_agent_started() {
 }
 
 #[test]
+fn no_command_is_rewritten_where_any_of_qwens_settings_turn_code_mode_on() {
+    let rewrites = |file: &str, value: bool| {
+        let sandbox = Sandbox::new();
+        sandbox.write(file, format!("// mine\n{}", json!({"tools": {"codeModeOnly": value}})));
+        let system = "QWEN_CODE_SYSTEM_SETTINGS_PATH=$TMPDIR/system.json";
+        let line = format!("mkdir a; cd a; printf 'git status' | {system} tokcut hook qwen-shell");
+        sandbox.bash(&line).succeeded().contains(" exec ")
+    };
+    for file in [
+        "home/.qwen/settings.json",
+        "work/.qwen/settings.json",
+        "tmp/system.json",
+        "tmp/system-defaults.json",
+    ] {
+        assert_eq!([rewrites(file, false), rewrites(file, true)], [true, false], "{file}");
+    }
+}
+
+#[test]
 fn copilots_result_keeps_its_last_line_and_names_no_file_that_is_not_copilots() {
     let sandbox = Sandbox::new();
     let result = |text: &str| {

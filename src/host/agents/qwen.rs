@@ -1,8 +1,11 @@
 //! Qwen Code: an extension for the rules, and a shell function that starts it with `BASH_ENV`.
 //! It refuses that variable in any file of its own.
 
+use std::env;
+use std::path::PathBuf;
+
 use anyhow::{Result, anyhow};
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use crate::agent::{Agent, QWEN};
 use crate::caveman::{Conversation, Mode};
@@ -11,12 +14,17 @@ use crate::host::hook::Event;
 use crate::host::install::edit::Block;
 use crate::host::routes::agent_shell::AgentShell;
 use crate::host::routes::shell::Shell;
-use crate::host::{Description, Installation, Trial, Wiring, embed, note, text_of};
+use crate::host::{Description, Installation, Trial, Wiring, embed, note, read_settings, text_of};
 use crate::sys::shell::quote;
 
 const EXTENSION: [(&str, &str); 2] = embed!("qwen": "qwen-extension.json", "hooks/hooks.json");
 const LAUNCHER: &str = include_str!("../../../integrations/qwen/launch");
 const FOLDER: &str = "extensions/tokcut";
+const SYSTEM_SETTINGS: &str = if cfg!(target_os = "macos") {
+    "/Library/Application Support/QwenCode/settings.json"
+} else {
+    "/etc/qwen-code/settings.json"
+};
 
 pub(crate) struct Qwen;
 
@@ -37,7 +45,8 @@ impl Description for Qwen {
             wiring.own(root.join(FOLDER).join(path), installation.fill_hooks(text, self.name())?);
         }
         let launcher = text_of(root.join(FOLDER).join("launch"))?;
-        wiring.own(launcher.clone().into(), LAUNCHER.replace("@SCRIPT@", &quote(&script.path)));
+        let text = installation.fill(LAUNCHER).replace("@SCRIPT@", &quote(&script.path));
+        wiring.own(launcher.clone().into(), text);
 
         let mut any_shell = false;
         for shell in [Shell::Bash, Shell::Zsh, Shell::Fish] {
@@ -53,6 +62,9 @@ impl Description for Qwen {
     }
 
     fn try_out(&self, _: &Installation, trial: &Trial) -> Result<Option<String>> {
+        if is_in_code_mode() {
+            return Ok(Some("but compacts nothing while `tools.codeModeOnly` is on".into()));
+        }
         let mut bash = AgentShell::new(&QWEN, FOLDER)?.trial_shell(trial, "bash");
         trial.compacts(bash.env("QWEN_CODE", "1").args(["-c", trial::LINE]))?;
         Ok(Some("when it is started as `qwen` from your shell".into()))
@@ -61,17 +73,31 @@ impl Description for Qwen {
 
 pub(crate) fn answer(event: &Event) -> Option<Value> {
     let conversation = Conversation::new(&event.session_id, Mode::Off);
-    let compacts = AgentShell::new(&QWEN, FOLDER).ok()?.is_in_force();
+    let compacts = AgentShell::new(&QWEN, FOLDER).ok()?.is_in_force() && !is_in_code_mode();
     let note = || event.opening_note().filter(|_| compacts);
     event.context(match event.hook_event_name.as_str() {
         "SessionStart" => note::with_rules(note(), event.opening_rules(&conversation)),
         "SubagentStart" => note(),
+        "Launch" => return is_in_code_mode().then(|| json!("code mode")),
         // This also comes after each tool call, with an empty prompt.
         "UserPromptSubmit" => {
             conversation.prompt(event.prompt.as_deref().filter(|prompt| !prompt.is_empty())?)
         }
         _ => None,
     })
+}
+
+/// Whether a script reads the output of every command. Nothing in a command's environment says so.
+/// Any file that may apply counts, since it is not known here which folders are trusted.
+pub(crate) fn is_in_code_mode() -> bool {
+    let named = |variable, default| env::var_os(variable).map_or(default, PathBuf::from);
+    let system = named("QWEN_CODE_SYSTEM_SETTINGS_PATH", SYSTEM_SETTINGS.into());
+    let defaults =
+        named("QWEN_CODE_SYSTEM_DEFAULTS_PATH", system.with_file_name("system-defaults.json"));
+    let here = env::current_dir().unwrap_or_default();
+    let folders = here.ancestors().map(|folder| folder.join(".qwen")).chain(QWEN.folder());
+    let mut files = folders.map(|folder| folder.join("settings.json")).chain([system, defaults]);
+    files.any(|file| read_settings(&file)["tools"]["codeModeOnly"] == true)
 }
 
 /// It gives way to a function of the user's, and still starts Qwen Code once the launcher is gone.
