@@ -33,6 +33,7 @@ pub(crate) struct Event {
     #[serde(rename = "toolResult")]
     pub(super) tool_result: Value,
     pub(super) source: String,
+    agent_id: Option<String>,
     pub(super) transcript_path: Option<std::path::PathBuf>,
     /// The arguments of Hermes' `/caveman`.
     command: Option<String>,
@@ -45,10 +46,11 @@ impl Event {
     }
 
     /// A resumed conversation may hold older rules. If the mode is now off, the next prompt
-    /// has to say so, which it would not after `start`.
+    /// has to say so, which it would not after `start`. A subagent, which starts anew after its own
+    /// compaction, never has rules.
     pub(super) fn opening_rules(&self, conversation: &Conversation) -> Option<String> {
         let silent = self.source == "resume" && conversation.mode() == Mode::Off;
-        if silent { None } else { conversation.start() }
+        if silent || self.agent_id.is_some() { None } else { conversation.start() }
     }
 
     /// The history of a resumed or forked conversation has the note already.

@@ -69,6 +69,25 @@ fn a_conversation_resumed_after_caveman_went_off_is_told_so() {
 }
 
 #[test]
+fn a_subagents_compaction_brings_no_rules_and_does_not_count_as_telling_its_parent() {
+    for host in ["claude", "qwen"] {
+        let sandbox = Sandbox::new();
+        let send = |mut event: Value| {
+            event["session_id"] = "s".into();
+            hook(&sandbox, host, event).to_string()
+        };
+        send(json!({"hook_event_name": "SessionStart", "source": "startup"}));
+        sandbox.tokcut(&["caveman", "on", "ultra"]).succeeded();
+        let own =
+            send(json!({"hook_event_name": "SessionStart", "source": "compact", "agent_id": "a"}));
+        assert!(!own.contains("Caveman"), "{own}");
+        assert_eq!(own.contains("tokcut raw"), host == "claude", "{own}");
+        let parents = send(json!({"hook_event_name": "UserPromptSubmit", "prompt": "go"}));
+        assert!(parents.contains("mode is on (ultra)"), "{parents}");
+    }
+}
+
+#[test]
 fn hermes_slash_command_is_checked_before_it_is_applied() {
     let sandbox = Sandbox::new();
     let command = |words: &str| hook(&sandbox, "hermes", json!({"command": words}));
