@@ -143,6 +143,21 @@ def test_the_users_own_instructions_stay(agent):
     assert "Answer in Welsh." in request and "compacted by" in request
 
 
+@pytest.mark.parametrize(
+    ("policy", "works"),
+    [
+        ('filters = { PATH = "include", HOME = "include" }', False),
+        ('filters = { "*_ENV" = "exclude" }', True),
+        ('include_only = ["path", "home", "*_env", "*zshenv", "sh?vl"]', True),
+    ],
+)
+def test_doctor_knows_which_filters_let_the_variables_through(agent, policy, works):
+    config = agent.wire().home / ".codex/config.toml"
+    config.write_text(f"{config.read_text()}\n[shell_environment_policy]\n{policy}\n")
+    assert ("and works" in agent.diagnosis()) == works
+    assert is_compact_status(*agent.call("git status", options=agent.any_command)) == works
+
+
 def test_commands_run_where_only_the_settings_were_copied(agent):
     shutil.rmtree(agent.wire().home / ".codex/tokcut")
     (status,) = agent.call("git status")

@@ -206,12 +206,15 @@ fn a_file_that_cannot_be_edited_safely_stops_its_host_alone() {
 
 #[test]
 fn doctor_names_the_fault_and_the_fix() {
+    let only_path = r#"printf '[shell_environment_policy.filters]\nPATH = "include"\n'"#;
     for (damage, advice) in [
         ("rm ~/.hermes/plugins/tokcut/terminal.py", "run `tokcut init hermes`"),
         ("mkdir -p ~/.hermes/profiles/new", "run `tokcut init hermes`"),
         ("chmod -x ~/.claude/skills/tokcut/scripts/tokcut", "run `tokcut init claude`"),
         ("sed -i /^BASH_ENV/d ~/.codex/config.toml", "run `tokcut init codex`"),
         ("echo '{\"disableAllHooks\": true}' >~/.copilot/settings.json", "`disableAllHooks`"),
+        (&format!("{only_path} >>~/.codex/config.toml"), "include BASH_ENV"),
+        (&format!("mkdir .codex; {only_path} >.codex/config.toml"), "include BASH_ENV"),
         ("export BASH_ENV=/mine", "BASH_ENV of your own"),
         ("sed -i '1a\"disableAllHooks\": true,' ~/.claude/settings.json", "`disableAllHooks`"),
         ("touch ~/.env", "would hide"),

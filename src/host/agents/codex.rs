@@ -1,9 +1,9 @@
 //! Codex: `BASH_ENV` and fixed instructions in its `config.toml`. Its hooks run only once the user
 //! has reviewed them, so none is used.
 
-use std::env;
 use std::os::unix::fs::symlink;
 use std::path::Path;
+use std::{env, fs};
 
 use anyhow::{Context, Result};
 
@@ -19,6 +19,7 @@ use crate::sys::programs;
 use crate::sys::settings::{Agents, Settings};
 
 const CODE_MODE_FILTERS: &str = include_str!("../../../integrations/codex/code-mode-filters.txt");
+const SYSTEM_SETTINGS: [&str; 2] = ["/etc/codex/config.toml", "/etc/codex/managed_config.toml"];
 
 pub(crate) struct Codex;
 
@@ -36,7 +37,7 @@ impl Description for Codex {
         let mut wiring = Wiring::new(self.name(), &root);
         let (file, config) = (root.join("config.toml"), config(&shell));
         let theirs = wiring::read(&file)?.unwrap_or_default();
-        let in_file = config.ensure_usable(&theirs).with_context(|| file.display().to_string());
+        let in_file = config.ensure_usable(&[&theirs]).with_context(|| file.display().to_string());
         wiring.obstacle = in_file.and_then(|()| agent_shell::ensure_no_bash_env()).err();
         shell.add_to(&mut wiring, installation);
         wiring.edit(file, config);
@@ -54,6 +55,7 @@ impl Description for Codex {
         let parent = trial.path("codex");
         symlink(programs::find("sh").context("cannot find sh")?, &parent)?;
         let shell = shell()?;
+        ensure_other_settings_fit(&config(&shell))?;
         for name in agent_shell::shells_in_use() {
             // Where the parent's name cannot be read, the shell must lead its process group.
             let mut command = if cfg!(target_os = "linux") {
@@ -71,6 +73,18 @@ impl Description for Codex {
         let only = "(in code mode, only for tests, builds and installs)";
         Ok(if adds_filters { None } else { Some(only.into()) })
     }
+}
+
+/// The system's settings, and those of the project that the user is in, may filter variables too.
+fn ensure_other_settings_fit(config: &CodexConfig) -> Result<()> {
+    let users = wiring::read(&CODEX.folder()?.join("config.toml"))?.unwrap_or_default();
+    let here = env::current_dir()?;
+    let projects = here.ancestors().map(|folder| folder.join(".codex/config.toml"));
+    for file in projects.chain(SYSTEM_SETTINGS.map(Into::into)) {
+        let Ok(text) = fs::read(&file) else { continue };
+        config.ensure_usable(&[&users, &text]).with_context(|| file.display().to_string())?;
+    }
+    Ok(())
 }
 
 /// Brings the rules in Codex's settings in line with the caveman setting, if Codex is wired.

@@ -1,6 +1,7 @@
 //! Variables for commands, and a passage of `developer_instructions`, in Codex's `config.toml`.
 
 use anyhow::{Context, Result, anyhow, ensure};
+use regex::Regex;
 use toml_edit::{DocumentMut, Item, Table, TableLike, Value};
 
 use super::{Edit, change_text, decode};
@@ -55,21 +56,21 @@ impl Edit for CodexConfig {
 
 impl CodexConfig {
     /// Fails if the variables would take the place of the user's, or would never arrive.
-    pub(crate) fn ensure_usable(&self, text: &[u8]) -> Result<()> {
-        let document = parse(&decode(text)?)?;
-        let Some(policy) = document.get(POLICY) else { return Ok(()) };
-        let theirs = policy.get("set").and_then(|set| set.get("BASH_ENV")?.as_str());
-        ensure!(theirs.is_none_or(self.is_script), "it sets a BASH_ENV of your own");
-        let only = policy.get("include_only").and_then(Item::as_array);
-        let only: Vec<&str> = only.into_iter().flatten().filter_map(Value::as_str).collect();
-        let passes = |name: &str| {
-            let fits = |glob: &&str| glob.strip_suffix('*').is_some_and(|it| name.starts_with(it));
-            only.is_empty() || only.contains(&name) || only.iter().any(fits)
-        };
+    /// Codex merges the filters of its `layers` of settings.
+    pub(crate) fn ensure_usable(&self, layers: &[&[u8]]) -> Result<()> {
+        let mut allowed = Vec::new();
+        for layer in layers {
+            let document = parse(&decode(layer)?)?;
+            let Some(policy) = document.get(POLICY) else { continue };
+            let theirs = policy.get("set").and_then(|set| set.get("BASH_ENV")?.as_str());
+            ensure!(theirs.is_none_or(self.is_script), "it sets a BASH_ENV of your own");
+            allowed.extend(included(policy).map(str::to_owned));
+        }
+        let passes = |name| allowed.is_empty() || allowed.iter().any(|glob| fits(glob, name));
         let [bash, zsh] = self.script_variables;
         ensure!(
             [bash, zsh, LEVEL].into_iter().all(passes),
-            "add {bash}, {zsh} and {LEVEL} to {POLICY}.include_only"
+            "include {bash}, {zsh} and {LEVEL} in the `filters` or `include_only` of {POLICY}"
         );
         Ok(())
     }
@@ -94,6 +95,22 @@ impl CodexConfig {
         }
         any
     }
+}
+
+/// If there are any of these patterns, Codex keeps only the variables that fit one. Its exclusions
+/// come before `set`, and so do no harm.
+fn included(policy: &Item) -> impl Iterator<Item = &str> {
+    let filters = policy.get("filters").and_then(Item::as_table_like);
+    let filters = filters.into_iter().flat_map(TableLike::iter);
+    let only = policy.get("include_only").and_then(Item::as_array).into_iter().flatten();
+    filters
+        .filter_map(|(glob, action)| (action.as_str()? == "include").then_some(glob))
+        .chain(only.filter_map(Value::as_str))
+}
+
+fn fits(glob: &str, name: &str) -> bool {
+    let pattern = regex::escape(glob).replace(r"\*", ".*").replace(r"\?", ".");
+    Regex::new(&format!("(?i)^{pattern}$")).is_ok_and(|pattern| pattern.is_match(name))
 }
 
 /// Puts `passage` at the end of the user's instructions, in place of an older one.
@@ -226,8 +243,13 @@ mod tests {
             ("set.BASH_ENV = 'mine'", Some("of your own")),
             ("include_only = ['PATH']", Some("include_only")),
             ("include_only = ['BASH_*', 'ZSH', 'SHLVL']", None),
+            ("include_only = ['path', '*_env', 'z?h', 's*l']", None),
+            ("include_only = ['BASH.ENV', 'ZSH', 'SHLVL']", Some("include_only")),
+            ("filters = { PATH = 'include', BASH_ENV = 'exclude' }", Some("filters")),
+            ("filters = { '*sh*' = 'include' }", None),
+            ("filters = { '*' = 'exclude' }", None),
         ] {
-            let outcome = config("").ensure_usable(format!("[{POLICY}]\n{policy}").as_bytes());
+            let outcome = config("").ensure_usable(&[format!("[{POLICY}]\n{policy}").as_bytes()]);
             match cause {
                 Some(cause) => assert!(outcome.unwrap_err().to_string().contains(cause)),
                 None => outcome.unwrap(),
