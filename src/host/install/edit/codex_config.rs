@@ -1,13 +1,14 @@
 //! Variables for commands, and a passage of `developer_instructions`, in Codex's `config.toml`.
 
 use anyhow::{Context, Result, anyhow, ensure};
-use regex::Regex;
+use regex::{Captures, Regex};
 use toml_edit::{DocumentMut, Item, Table, TableLike, Value};
 
 use super::{Edit, change_text, decode};
 
 const POLICY: &str = "shell_environment_policy";
 const INSTRUCTIONS: &str = "developer_instructions";
+const APART: &str = "tokcut-apart-";
 const OPEN: &str = "<tokcut>\n";
 const CLOSE: &str = "\n</tokcut>";
 /// With none, a bash in Codex's sandbox takes itself for a remote shell and skips `BASH_ENV`.
@@ -175,16 +176,33 @@ fn parse(text: &str) -> Result<DocumentMut> {
     text.parse().map_err(|error| anyhow!("it is not valid TOML: {error}"))
 }
 
+/// The writer gathers dotted keys that begin alike. So each gets a first part of its own, bar those
+/// that may lead to the table which is edited.
+fn set_apart(text: &str) -> Result<String> {
+    let part = r#"(?:[A-Za-z0-9_-]+|"[^"\n]*"|'[^'\n]*')[ \t]*"#;
+    let dotted = Regex::new(&format!(r"(?m)^([ \t]*)({part}(?:\.[ \t]*{part})+=)"))?;
+    let marked = dotted.replace_all(text, |found: &Captures| {
+        let mut parts = found[2].split(['.', '=', '"', '\'']).map(str::trim);
+        let mark = format!("{APART}{}.", found.get_match().start());
+        let mark = if parts.any(|part| part == "set") { "" } else { &mark };
+        format!("{}{mark}{}", &found[1], &found[2])
+    });
+    Ok(marked.into_owned())
+}
+
 /// The parser writes plain line feeds, so a file's own line ends are put back.
 fn change_document(
     bytes: &[u8],
     change: impl FnOnce(&mut DocumentMut) -> Result<()>,
 ) -> Result<Vec<u8>> {
     change_text(bytes, |text| {
-        let mut document = parse(&text.replace("\r\n", "\n"))?;
-        let before = document.to_string();
+        parse(text)?;
+        let mut document = parse(&set_apart(&text.replace("\r\n", "\n"))?)?;
+        let marks = Regex::new(&format!(r"{APART}\d+\."))?;
+        let render = |it: &DocumentMut| marks.replace_all(&it.to_string(), "").into_owned();
+        let before = render(&document);
         change(&mut document)?;
-        Ok(match document.to_string() {
+        Ok(match render(&document) {
             after if after == before => text.to_owned(),
             after if text.contains("\r\n") => after.replace('\n', "\r\n"),
             after => after,
@@ -217,6 +235,9 @@ mod tests {
             "[shell_environment_policy]\ninherit = 'all'\n",
             "[shell_environment_policy.set]\nSHLVL = \"1\"\n",
             "shell_environment_policy.set.A = 'b'\n",
+            "features.a = 1\nmodel = 'm'\n# why\n  features . 'b' = [\n1.5]\n[t]\nx.a = 1\ny = 1\nx.b = 1\n",
+            "shell_environment_policy.inherit = 'all'\na = 1\nshell_environment_policy.exclude = []\n",
+            "developer_instructions = \"\"\"\nWrite\na.b = 1\"\"\"\n",
         ] {
             let old = config("old").add(text.as_bytes()).unwrap();
             let new = config("new \"\"\"\\").add(&old).unwrap();
