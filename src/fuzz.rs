@@ -66,15 +66,14 @@ pub fn splitter(bytes: &[u8]) {
     assert_eq!(end, output.len());
 }
 
-/// An agent's JSON, a prompt, or the script that Claude Code gives its shell prefix.
+/// An agent's JSON, a prompt, or the script that Claude Code gives its shell.
 pub fn hook(bytes: &[u8]) {
     hook::Event::parse(bytes);
     let text = String::from_utf8_lossy(bytes);
     Request::find(&text);
     let setup = host::Installation { binary: "/bin/tokcut".into(), aliases: true };
-    script::compacting(&text, &setup, &|line, program| {
-        insertions(line, &Catalog::default(), program)
-    });
+    let rewrite = |line: &str, program: &str| insertions(line, &Catalog::default(), program);
+    script::wrapping(&format!("{}\n{text}", script::loader(&setup)), &setup, &rewrite, Vec::new);
 }
 
 fn split(bytes: &[u8]) -> (String, &[u8]) {

@@ -32,10 +32,9 @@ pub(crate) fn report(lab: &Lab) -> Result<()> {
         let added: Vec<f64> = times[1..].iter().map(|time| time - times[0]).collect();
         row(&format!("added to `{}` | {:.1}", command.join(" "), times[0]), &added);
     }
-    let own: [(&[&str], &str); 6] = [
+    let own: [(&[&str], &str); 5] = [
         (&["rewrite", "git status"], ""),
-        (&["hook", "claude-prefix"], SCRIPT),
-        (&["hook", "claude-functions"], ""),
+        (&["hook", "claude-functions"], SCRIPT),
         (&["hook", "claude"], START),
         (&["hook", "claude"], PROMPT),
         (&["hook", "hermes"], PROMPT),

@@ -47,7 +47,8 @@ fn target_parser() -> impl TypedValueParser<Value = Target> {
 pub(super) fn run(mut args: Args) -> Result<ExitCode> {
     args.targets.append(&mut args.agents);
     let installation = Installation { aliases: !args.no_aliases, ..Installation::new()? };
-    let mut choices = args.choices(&installation)?;
+    let starts_afresh = args.all || args.uninstalls_everything();
+    let mut choices = if starts_afresh { Choices::default() } else { Choices::load()? };
     let mut hosts: Vec<_> = args.targets.iter().flatten().map(|host| host.describe()).collect();
     if args.targets.is_empty() {
         hosts.extend(Host::all().filter(|&host| args.takes_unnamed(host, &installation, &choices)));
@@ -98,18 +99,6 @@ pub(super) fn run(mut args: Args) -> Result<ExitCode> {
 impl Args {
     fn uninstalls_everything(&self) -> bool {
         self.uninstall && self.targets.is_empty() && !self.no_agents && !self.no_aliases
-    }
-
-    /// The earlier choices that hold for this run.
-    fn choices(&self, installation: &Installation) -> Result<Choices> {
-        if self.all || self.uninstalls_everything() {
-            return Ok(Choices::default());
-        }
-        let mut choices = Choices::load()?;
-        if self.targets.is_empty() && !self.uninstall && !choices.installed {
-            choices.infer(installation);
-        }
-        Ok(choices)
     }
 
     fn remember(

@@ -98,10 +98,6 @@ pub(crate) fn answer(caller: &str, detail: &str, input: impl Read) -> Option<Str
             }
             agent_shell::rewritten(&line, found, detail)?
         }
-        // The shell prefix that version 0.1.0 installed calls this.
-        "claude-prefix" => {
-            script::compacting(str::from_utf8(&input()?).ok()?, &installation, &rewrite)?
-        }
         "claude-functions" => {
             let programs = || catalog().programs();
             script::wrapping(
@@ -115,7 +111,7 @@ pub(crate) fn answer(caller: &str, detail: &str, input: impl Read) -> Option<Str
     })
 }
 
-/// For plugins that put `instructions` into every request. Those of version 0.1.0 read `rules`.
+/// For plugins that put `instructions` into every request.
 fn for_each_request(event: &Event, note: Option<String>) -> Value {
     let conversation = Conversation::new(&event.session_id, Mode::Off);
     if let Some(arguments) = &event.command {
@@ -125,7 +121,7 @@ fn for_each_request(event: &Event, note: Option<String>) -> Value {
         conversation.prompt(prompt);
     }
     let rules = conversation.mode().level().map(Level::rules);
-    json!({"instructions": note::with_rules(note, rules.clone()), "rules": rules})
+    json!({"instructions": note::with_rules(note, rules)})
 }
 
 /// A message for the user, and the mode to switch to, if any.

@@ -20,7 +20,6 @@ fn no_input_or_argument_fails_or_gets_an_answer_by_mistake() {
         &["--no-such-flag"],
         &["no-such-host", "-x"],
         &["claude", "--version", "extra"],
-        &["claude-prefix"],
         &["hermes"],
         &["gemini"],
         &["copilot"],
@@ -115,18 +114,10 @@ fn the_plugin_rewrites_the_line_and_runs_the_setup_around_it_once() {
     let start = r#"echo '{"hook_event_name": "SessionStart"}' | tokcut hook claude >/dev/null"#;
     let loader = sandbox.bash(&format!("export CLAUDE_ENV_FILE=env; {start}; cat env")).succeeded();
     let line = "eval '../bin/git status' && pwd -P >| cwd";
-    let done = sandbox.bash(&format!("echo before && {}\necho after\n: && {line}", loader.trim()));
+    // Two copies of the plugin each add the loader.
+    let done =
+        sandbox.bash(&format!("echo before && {0}\necho after\n{0}\n: && {line}", loader.trim()));
     assert_eq!((done.stdout.as_str(), done.status.code()), ("before\nafter\nbold\n", Some(3)));
-}
-
-#[test]
-fn the_shell_prefix_of_version_0_1_0_is_still_answered() {
-    let sandbox = Sandbox::new();
-    sandbox.program("git", r"printf '\033[1mbold\033[0m\n'; exit 3");
-    let script = "true && eval 'git status' && pwd -P >| cwd";
-    let reply = run(sandbox.command(TOKCUT).args(["hook", "claude-prefix"]), script).succeeded();
-    let done = sandbox.bash(&reply);
-    assert_eq!((done.stdout.as_str(), done.status.code()), ("bold\n", Some(3)));
 }
 
 #[test]

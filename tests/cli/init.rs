@@ -170,17 +170,17 @@ fn changes_made_since_survive_an_uninstall() {
 }
 
 #[test]
-fn claude_is_allowed_recall_alone_and_keeps_a_prefix_of_the_users() {
+fn claude_is_allowed_recall_alone() {
     let sandbox = Sandbox::new();
-    sandbox.write(SETTINGS, r#"{"env": {"CLAUDE_CODE_SHELL_PREFIX": "audit"}}"#);
     let said = sandbox.tokcut(&["init", "claude"]).succeeded();
     for fact in ["Bash(tokcut raw *)", "Caveman starts ON (full)"] {
         assert!(said.contains(fact), "{said}");
     }
     let by_path = format!("Bash({} raw *)", fs::canonicalize(TOKCUT).unwrap().display());
-    let wired = settings(&sandbox);
-    assert_eq!(wired["permissions"], json!({"allow": ["Bash(tokcut raw *)", by_path]}));
-    assert_eq!(wired["env"], json!({"CLAUDE_CODE_SHELL_PREFIX": "audit"}));
+    assert_eq!(
+        settings(&sandbox),
+        json!({"permissions": {"allow": ["Bash(tokcut raw *)", by_path]}})
+    );
 }
 
 #[test]
@@ -257,17 +257,6 @@ fn the_tested_versions_are_those_that_the_agents_tests_install() {
 }
 
 #[test]
-fn an_upgrade_takes_out_the_shell_prefix_and_keeps_its_script_for_running_sessions() {
-    let sandbox = Sandbox::new();
-    let script = sandbox.write("home/.claude/tokcut/shell-prefix", "#!/bin/sh\n");
-    sandbox.write(SETTINGS, json!({"env": {"CLAUDE_CODE_SHELL_PREFIX": script}}).to_string());
-    sandbox.tokcut(&["init", "--agent", "claude"]).succeeded();
-    assert!(settings(&sandbox)["env"].is_null() && script.exists());
-    sandbox.tokcut(&["init", "--uninstall"]).succeeded();
-    assert!(!sandbox.path("home/.claude/tokcut").exists());
-}
-
-#[test]
 fn an_upgrade_remembers_what_was_left_out_or_uninstalled() {
     let sandbox = Sandbox::new();
     sandbox.bash("mkdir ~/.claude ~/.hermes").succeeded();
@@ -289,17 +278,6 @@ fn an_upgrade_remembers_what_was_left_out_or_uninstalled() {
     assert!(said.contains("Claude Code: left out") && said.contains("Codex: wired"), "{said}");
     init(&["--uninstall"]);
     assert!(init(&[]).contains("Claude Code: wired"));
-}
-
-#[test]
-fn an_upgrade_from_a_version_that_kept_no_record_adds_nothing_that_it_left_out() {
-    let sandbox = Sandbox::new();
-    sandbox.write("home/.hermes/plugins/tokcut/terminal.py", "old");
-    sandbox.bash("mkdir ~/.claude ~/.codex").succeeded();
-    let said = isolated(&sandbox, TOKCUT, &["init"]).succeeded();
-    for fact in ["Hermes: wired", "Codex: wired", "Claude Code: left out"] {
-        assert!(said.contains(fact), "{said}");
-    }
 }
 
 #[test]

@@ -1,4 +1,4 @@
-//! What a user of an earlier release stored and installed keeps working.
+//! What a user of an earlier release stored still opens, and its wiring can be taken out.
 
 use std::collections::BTreeMap;
 use std::fs::{self, Permissions};
@@ -8,10 +8,13 @@ use std::path::Path;
 use serde_json::Value;
 use sha2::{Digest, Sha256};
 
-use crate::sandbox::{Sandbox, run};
+use crate::sandbox::{Sandbox, TOKCUT, run};
 
 const RECORDED_ROOT: &str = "/sandbox";
 const PROJECT_FILTER: &str = "work/.tokcut/filters/migrate.toml";
+
+const RELEASES: [&str; 2] =
+    [include_str!("../released/e1459a3.toml"), include_str!("../released/c6f0185.toml")];
 
 type Files = BTreeMap<String, String>;
 
@@ -29,8 +32,8 @@ fn digests(files: &Files, root: &str) -> Vec<String> {
 }
 
 /// The recorded files, moved into a sandbox. Some names and contents are hashes of paths.
-fn home_of_0_1_0() -> Sandbox {
-    let files: Files = toml::from_str(include_str!("../released/0.1.0.toml")).unwrap();
+fn home(recording: &str) -> Sandbox {
+    let files: Files = toml::from_str(recording).unwrap();
     let sandbox = Sandbox::new();
     let root = sandbox.path("home").parent().unwrap().display().to_string();
     let hashes: Vec<_> =
@@ -70,65 +73,80 @@ fn extends(new: &Value, old: &Value) -> bool {
 
 #[test]
 fn the_ledger_gives_the_same_report() {
-    let sandbox = home_of_0_1_0();
-    let report = sandbox.bash("TZ=UTC tokcut gain --all --format json").succeeded();
-    let [new, old] =
-        [report, sandbox.read("work/gain.json")].map(|json| json.parse::<Value>().unwrap());
-    assert_eq!(old["total"]["runs"], 2);
-    assert!(extends(&new, &old), "{new:#}");
+    for sandbox in RELEASES.map(home) {
+        let report = sandbox.bash("TZ=UTC tokcut gain --all --format json").succeeded();
+        let [new, old] =
+            [report, sandbox.read("work/gain.json")].map(|json| json.parse::<Value>().unwrap());
+        assert_eq!(old["total"]["runs"], 2);
+        assert!(extends(&new, &old), "{new:#}");
+    }
 }
 
 #[test]
 fn saved_output_opens_whole() {
     let rows: String = (1..=120).map(|row| format!("row {row} imported\n")).collect();
-    let sandbox = home_of_0_1_0();
-    assert_eq!(sandbox.tokcut(&["raw", "904467"]).succeeded(), rows);
-    assert_eq!(
-        sandbox.tokcut(&["raw", "last", "--grep", "row 7 "]).succeeded(),
-        "7:row 7 imported\n"
-    );
+    for (sandbox, id) in RELEASES.map(home).iter().zip(["904467", "869566"]) {
+        assert_eq!(sandbox.tokcut(&["raw", id]).succeeded(), rows);
+        assert_eq!(
+            sandbox.tokcut(&["raw", "last", "--grep", "row 7 "]).succeeded(),
+            "7:row 7 imported\n"
+        );
+    }
 }
 
 #[test]
 fn settings_filters_cases_and_trust_hold() {
-    let sandbox = home_of_0_1_0();
-    assert_eq!(sandbox.bash("tokcut exec -- backup").succeeded(), BACKED_UP);
-    assert_eq!(sandbox.bash("tokcut exec -- migrate").succeeded(), "3 tables changed\n");
-    assert_eq!(sandbox.tokcut(&["filters", "test"]).succeeded(), "3 passed, 0 failed\n");
-    assert_eq!(sandbox.tokcut(&["rewrite", "git blame a"]).status.code(), Some(1));
-    assert!(sandbox.bash("tokcut exec -- seq -f 'row %g' 900").succeeded().len() <= 1000);
+    for sandbox in RELEASES.map(home) {
+        assert_eq!(sandbox.bash("tokcut exec -- backup").succeeded(), BACKED_UP);
+        assert_eq!(sandbox.bash("tokcut exec -- migrate").succeeded(), "3 tables changed\n");
+        assert_eq!(sandbox.tokcut(&["filters", "test"]).succeeded(), "3 passed, 0 failed\n");
+        assert_eq!(sandbox.tokcut(&["rewrite", "git blame a"]).status.code(), Some(1));
+        assert!(sandbox.bash("tokcut exec -- seq -f 'row %g' 900").succeeded().len() <= 1000);
+        assert_eq!(sandbox.bash(". ~/.bashrc; type -t cargo").succeeded(), "function\n");
+    }
 }
 
 #[test]
 fn caveman_keeps_its_default_and_each_conversations_level() {
-    let sandbox = home_of_0_1_0();
-    assert!(sandbox.tokcut(&["caveman", "status"]).succeeded().starts_with("Caveman: ON (ultra)"));
-    let script = sandbox.path("home/.claude/skills/tokcut/scripts/tokcut");
     let prompt = r#"{"hook_event_name":"UserPromptSubmit","session_id":"s1","prompt":"go"}"#;
-    let answer = run(sandbox.command(script.to_str().unwrap()).args(["hook", "claude"]), prompt);
-    assert!(answer.succeeded().contains("lite"));
+    for sandbox in RELEASES.map(home) {
+        let status = sandbox.tokcut(&["caveman", "status"]).succeeded();
+        assert!(status.starts_with("Caveman: ON (ultra)"));
+        let answer = run(sandbox.command(TOKCUT).args(["hook", "claude"]), prompt);
+        assert!(answer.succeeded().contains("lite"));
+    }
 }
 
 #[test]
-fn the_installed_scripts_still_compact() {
-    let sandbox = home_of_0_1_0();
-    let claude = "~/.claude/tokcut/shell-prefix \"true && eval 'backup' < /dev/null && pwd -P >| /dev/null\"";
-    let gemini =
-        "BASH_ENV=~/.gemini/extensions/tokcut/bash-env.sh bash -c 'shopt -u promptvars ; backup'";
-    for line in [claude, gemini] {
-        assert_eq!(sandbox.bash(line).succeeded(), BACKED_UP, "{line}");
-    }
-    assert_eq!(sandbox.bash(". ~/.bashrc; type -t cargo").succeeded(), "function\n");
+fn what_was_left_out_stays_out() {
+    let sandbox = home(RELEASES[1]);
+    sandbox.bash("mkdir ~/.codex").succeeded();
+    let said = crate::init::isolated(&sandbox, TOKCUT, &["init"]).succeeded();
+    assert!(said.contains("Codex: left out as before"), "{said}");
+}
+
+#[test]
+fn an_upgrade_takes_out_a_setting_that_is_no_longer_used_and_leaves_its_script_harmless() {
+    let sandbox = home(RELEASES[0]);
+    sandbox.bash(r#"sed -i '/"env"/a"MINE": "kept",' ~/.claude/settings.json"#).succeeded();
+    sandbox.tokcut(&["init", "claude"]).succeeded();
+    let settings: Value = sandbox.read("home/.claude/settings.json").parse().unwrap();
+    assert_eq!(settings["env"].to_string(), r#"{"MINE":"kept"}"#);
+    // A session that is running still sends its commands there.
+    let line = r#"~/.claude/tokcut/shell-prefix "true && eval 'backup' && pwd -P >| /dev/null""#;
+    assert!(sandbox.bash(line).succeeded().ends_with("copied stock.db\n"));
 }
 
 #[test]
 fn uninstalling_restores_the_files_with_or_without_an_upgrade() {
     for upgrade in ["true", "tokcut init bash claude gemini"] {
-        let sandbox = home_of_0_1_0();
-        sandbox.bash(&format!("{upgrade} && tokcut init --uninstall")).succeeded();
-        assert_eq!(sandbox.read("home/.bashrc"), "# my settings\n");
-        assert_eq!(sandbox.read("home/.claude/settings.json"), "{\n  \"theme\": \"dark\"\n}\n");
-        let left = sandbox.bash("cd; find .claude .gemini -mindepth 1").succeeded();
-        assert_eq!(left, ".claude/settings.json\n", "{upgrade}");
+        for sandbox in RELEASES.map(home) {
+            sandbox.bash(&format!("{upgrade} && tokcut init --uninstall")).succeeded();
+            assert_eq!(sandbox.read("home/.bashrc"), "# my settings\n");
+            let settings = sandbox.read("home/.claude/settings.json");
+            assert_eq!(settings, "{\n  \"theme\": \"dark\"\n}\n");
+            let left = sandbox.bash("cd; find .claude .gemini -mindepth 1").succeeded();
+            assert_eq!(left, ".claude/settings.json\n", "{upgrade}");
+        }
     }
 }

@@ -8,11 +8,8 @@ use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};
 
 use super::wiring;
-use crate::host::{Description, Host, Installation, Status};
+use crate::host::Description;
 use crate::sys::{atomic, dirs};
-
-/// Version 0.1.0 wired these, and kept no record of choices.
-const FIRST_TARGETS: [&str; 7] = ["claude", "hermes", "opencode", "gemini", "bash", "zsh", "fish"];
 
 #[derive(Clone, Default, Deserialize, PartialEq, Serialize)]
 #[serde(default)]
@@ -35,30 +32,6 @@ impl Choices {
 
     pub(crate) fn leaves_out(&self, host: &dyn Description) -> bool {
         self.left_out.contains(host.name()) || (self.no_agents && host.is_agent())
-    }
-
-    /// With no record, an older wiring shows the choices: what it lacks was not wanted.
-    pub(crate) fn infer(&mut self, installation: &Installation) {
-        let first = Host::all().filter(|host| FIRST_TARGETS.contains(&host.name()) && host.found());
-        let (mut absent, mut any_old, mut any_agent) = (Vec::new(), false, false);
-        for host in first {
-            match host
-                .wiring(installation)
-                .and_then(|wiring| wiring.status())
-                .unwrap_or(Status::Absent)
-            {
-                Status::Absent => absent.push(host),
-                found => {
-                    any_old |=
-                        found == Status::Stale && !crate::host::is_path_only(host, installation);
-                    any_agent |= host.is_agent();
-                }
-            }
-        }
-        if any_old {
-            self.no_agents |= !any_agent && absent.iter().any(|host| host.is_agent());
-            self.left_out.extend(absent.iter().map(|host| host.name().to_owned()));
-        }
     }
 
     /// With nothing to remember, no file is left.

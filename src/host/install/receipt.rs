@@ -84,6 +84,12 @@ impl Receipt {
         self.record.new_folders.extend(missing.map(Path::to_owned));
     }
 
+    /// The folders that were made for tokcut's files alone, bar its state folder.
+    pub(super) fn own_folders(&self) -> impl Iterator<Item = &PathBuf> {
+        let folders = self.record.new_folders.iter();
+        folders.filter(|folder| folder.ends_with("tokcut") && !self.path.starts_with(folder))
+    }
+
     pub(super) fn save(mut self) -> Result<()> {
         let (path, copy) = (self.path.clone(), self.path.with_extension("original"));
         self.note_new_folders(&path);

@@ -28,7 +28,6 @@ struct Part {
     /// Where they are. With the host's name, it identifies the receipt.
     root: PathBuf,
     own: Vec<OwnFile>,
-    retired: Vec<PathBuf>,
     /// The one file of the user's that is edited.
     shared: Option<(PathBuf, Box<dyn Edit>)>,
 }
@@ -74,12 +73,6 @@ impl Wiring {
     /// A file that is wholly tokcut's. One that starts with `#!` is made executable.
     pub(crate) fn own(&mut self, path: PathBuf, text: impl Into<String>) {
         self.last_part().own.push(OwnFile { path, text: text.into() });
-    }
-
-    /// A file that an earlier version wrote. A running host may still use it, so only an
-    /// uninstall removes it.
-    pub(crate) fn retire(&mut self, path: PathBuf) {
-        self.last_part().retired.push(path);
     }
 
     pub(crate) fn edit(&mut self, path: PathBuf, edit: impl Edit + 'static) {
@@ -143,9 +136,12 @@ impl Wiring {
                 let entries = Some(edit.entries());
                 steps.push(Step { path: path.clone(), entries, part, old, new });
             }
-            for path in files.paths() {
-                let old = read(path)?;
-                steps.push(Step { path: path.clone(), entries: None, part, old, new: None });
+            // A running host may still use an abandoned file, so an install leaves it.
+            let abandoned = self.abandoned_in(files)?.into_iter().flat_map(fs::read_dir).flatten();
+            let abandoned = abandoned.flatten().map(|file| file.path()).filter(|it| it.is_file());
+            for path in files.paths().cloned().chain(abandoned) {
+                let old = read(&path)?;
+                steps.push(Step { path, entries: None, part, old, new: None });
             }
         }
         Ok(changes(steps))
@@ -178,6 +174,18 @@ impl Wiring {
         Ok(())
     }
 
+    /// The folders of tokcut's that the receipt lists, and in which no file is wanted any more.
+    pub(crate) fn abandoned_folders(&self) -> Result<Vec<PathBuf>> {
+        self.abandoned_in(&self.parts[0])
+    }
+
+    fn abandoned_in(&self, part: &Part) -> Result<Vec<PathBuf>> {
+        let is_unused = |folder: &&PathBuf| {
+            folder.starts_with(&part.root) && !part.paths().any(|path| path.starts_with(folder))
+        };
+        Ok(self.receipt(part)?.own_folders().filter(is_unused).cloned().collect())
+    }
+
     fn receipt(&self, part: &Part) -> Result<Receipt> {
         Receipt::load(self.name, &part.root)
     }
@@ -185,7 +193,7 @@ impl Wiring {
 
 impl Part {
     fn paths(&self) -> impl Iterator<Item = &PathBuf> {
-        self.own.iter().map(|file| &file.path).chain(&self.retired)
+        self.own.iter().map(|file| &file.path)
     }
 
     /// Even with the receipt lost, no empty plugin folder may stay behind.

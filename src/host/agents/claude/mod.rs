@@ -32,11 +32,6 @@ const PLUGIN: [(&str, &str); 10] = embed!("claude":
 );
 const PLUGIN_FOLDER: &str = "skills/tokcut";
 
-/// Version 0.1.0 named this script in `settings.json`. Where that file was copied to a machine
-/// without the script, every command failed.
-const PREFIX_FILE: &str = "tokcut/shell-prefix";
-const PREFIX_VARIABLE: &str = "CLAUDE_CODE_SHELL_PREFIX";
-
 pub(crate) struct Claude;
 
 impl Description for Claude {
@@ -60,13 +55,12 @@ impl Description for Claude {
             wiring.own(plugin.join(path), crew::with_model_of(shipped, &installed));
         }
         wiring.own(plugin.join("scripts/binary-path"), format!("{}\n", installation.binary));
-        wiring.retire(root.join(PREFIX_FILE));
 
         // A marker names the program by its path where PATH does not lead to it.
         let recall =
             ["tokcut", &quote(&installation.binary)].map(|name| format!("Bash({name} raw *)"));
         let entries = JsonEntries {
-            retired: ("env", PREFIX_VARIABLE),
+            abandoned: wiring.abandoned_folders()?,
             list: ("permissions", "allow", recall.into()),
             is_ours,
         };
@@ -123,10 +117,8 @@ fn marketplace_plugin(root: &Path) -> Option<PathBuf> {
     })
 }
 
-/// The prefix or a recall rule, from any copy of tokcut.
+/// A recall rule, from any copy of tokcut.
 fn is_ours(value: &str) -> bool {
     let rule = value.strip_prefix("Bash(").and_then(|rule| rule.strip_suffix(" raw *)"));
-    Path::new(value).ends_with(PREFIX_FILE)
-        || rule
-            .is_some_and(|program| Path::new(program.trim_matches(['\'', '"'])).ends_with("tokcut"))
+    rule.is_some_and(|program| Path::new(program.trim_matches(['\'', '"'])).ends_with("tokcut"))
 }

@@ -11,7 +11,7 @@ use crate::sys::shell::{INNER_QUOTE, is_plain, quote};
 const FUNCTIONS: &str = include_str!("../../../../integrations/shell/claude-functions.sh");
 /// The function in `FUNCTIONS` that stands for tokcut.
 const PROGRAM: &str = "__tokcut";
-/// The shell variable that tells a loader that the line has been dealt with.
+/// Tells a loader that the line has been dealt with. Each copy of the plugin adds a loader.
 const HANDLED: &str = "__tokcut_handled";
 /// Tells the functions that what comes down a pipe must not be saved.
 const SECRET_INPUT: &str = "__tokcut_secret_input=1; ";
@@ -24,16 +24,9 @@ const MAX_SCRIPT_BYTES: usize = 120_000;
 type Rewrite<'a> = &'a dyn Fn(&str, &str) -> Vec<Insertion>;
 
 /// The script with its line rewritten, or `None` for any other text.
-pub(crate) fn compacting(
-    script: &str,
-    installation: &Installation,
-    rewrite: Rewrite,
-) -> Option<String> {
+fn compacting(script: &str, installation: &Installation, rewrite: Rewrite) -> Option<String> {
     let (head, line, tail) = split(script).filter(|_| script.len() < MAX_SCRIPT_BYTES)?;
     let insertions = rewrite(&line, PROGRAM);
-    if insertions.is_empty() {
-        return Some(format!("{HANDLED}=1; {script}"));
-    }
     // A rewritten line would hide an alias from the shell, so then the line runs as it was typed.
     let names = wrapped_names(&insertions);
     let compacting = format!(
@@ -48,7 +41,7 @@ pub(crate) fn compacting(
 }
 
 /// The line that has the plugin's shell evaluate [`wrapping`] before each command.
-pub(super) fn loader(installation: &Installation) -> String {
+pub(crate) fn loader(installation: &Installation) -> String {
     let script = r#"printf %s "${BASH_EXECUTION_STRING-${ZSH_EXECUTION_STRING-}}""#;
     let hook = installation.fill("@TOKCUT@ hook claude-functions");
     format!(r#"[ -n "${{{HANDLED}-}}" ] || eval "$({{ {script} | {hook}; }} 2>/dev/null)""#)

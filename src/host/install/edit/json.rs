@@ -1,5 +1,7 @@
 //! Strings under a top-level key of a JSON settings file.
 
+use std::path::{Path, PathBuf};
+
 use anyhow::{Context, Result, anyhow, bail};
 use jsonc_parser::ParseOptions;
 use jsonc_parser::cst::{CstNode, CstObject, CstObjectProp, CstRootNode};
@@ -8,8 +10,8 @@ use super::{Edit, change_text, decode};
 
 /// Entries at `section.key`. Those that `is_ours` accepts give way to the wanted ones.
 pub(crate) struct JsonEntries {
-    /// An entry that an earlier version wrote. It is only ever taken out.
-    pub(crate) retired: (&'static str, &'static str),
+    /// An entry of any section that names a file in one of these folders is taken out.
+    pub(crate) abandoned: Vec<PathBuf>,
     pub(crate) list: (&'static str, &'static str, Vec<String>),
     pub(crate) is_ours: fn(&str) -> bool,
 }
@@ -19,7 +21,7 @@ impl Edit for JsonEntries {
         change_text(text, |text| {
             let document = parse(text)?;
             let root = document.object_value_or_set();
-            self.drop_retired(&document);
+            self.drop_abandoned(&document);
             let (name, key, wanted) = &self.list;
             let section = section_or_new(&root, name)?;
             let list = match property(&section, key) {
@@ -38,7 +40,7 @@ impl Edit for JsonEntries {
     fn remove(&self, text: &[u8]) -> Result<Vec<u8>> {
         change_text(text, |text| {
             let document = parse(text)?;
-            self.drop_retired(&document);
+            self.drop_abandoned(&document);
             if let Some((entry, section)) = find(&document, self.list.0, self.list.1)
                 && entry.array_value().is_some_and(|list| self.drop_ours(list.elements(), &[]))
             {
@@ -56,12 +58,16 @@ impl Edit for JsonEntries {
 }
 
 impl JsonEntries {
-    fn drop_retired(&self, document: &CstRootNode) {
-        if let Some((entry, section)) = find(document, self.retired.0, self.retired.1)
-            && entry.value().and_then(string).is_some_and(|value| (self.is_ours)(&value))
-        {
-            entry.remove();
-            drop_if_empty(section);
+    fn drop_abandoned(&self, document: &CstRootNode) {
+        let is_abandoned =
+            |value: String| self.abandoned.iter().any(|it| Path::new(&value).starts_with(it));
+        for section in document.object_value().iter().flat_map(CstObject::properties) {
+            for entry in section.object_value().iter().flat_map(CstObject::properties) {
+                if entry.value().and_then(string).is_some_and(is_abandoned) {
+                    entry.remove();
+                    drop_if_empty(section.clone());
+                }
+            }
         }
     }
 
@@ -138,7 +144,7 @@ mod tests {
 
     fn entries(version: &str) -> JsonEntries {
         JsonEntries {
-            retired: ("env", "X"),
+            abandoned: vec!["/old".into()],
             list: ("rules", "allow", vec![format!("ours {version}")]),
             is_ours: |value| value.starts_with("ours"),
         }
@@ -158,7 +164,7 @@ mod tests {
 
     #[test]
     fn what_is_not_ours_is_not_removed() {
-        let text = br#"{"env": {"X": "theirs"}, "rules": {"allow": []}}"#;
+        let text = br#"{"env": {"X": "/older/file"}, "rules": {"allow": []}}"#;
         assert_eq!(entries("1").remove(text).unwrap(), text);
     }
 
@@ -169,8 +175,8 @@ mod tests {
     }
 
     #[test]
-    fn adding_takes_the_retired_entry_out() {
-        let added = entries("1").add(br#"{"env": {"X": "ours 0"}}"#).unwrap();
+    fn adding_takes_out_what_names_an_abandoned_file() {
+        let added = entries("1").add(br#"{"env": {"X": "/old/file"}}"#).unwrap();
         assert_eq!(read_json(&added), json!({"rules": {"allow": ["ours 1"]}}));
     }
 
