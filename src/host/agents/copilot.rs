@@ -10,13 +10,13 @@ use regex::Regex;
 use serde_json::{Value, json};
 
 use crate::agent::{Agent, COPILOT, Reader};
-use crate::catalog::Catalog;
 use crate::caveman::{Conversation, Mode};
 use crate::host::doctor::trial;
 use crate::host::hook::Event;
+use crate::host::routes::after_tool;
 use crate::host::{Description, Installation, Trial, Wiring, note, read_settings};
-use crate::run::{Plan, Split};
-use crate::sys::settings::{self, Settings};
+use crate::run::Split;
+use crate::sys::settings;
 
 const HOOKS: &str = include_str!("../../../integrations/copilot/hooks.json");
 
@@ -90,31 +90,15 @@ fn compact_result(event: &Event) -> Option<String> {
     let status = ending[1].parse().ok();
     let shown = &result[..result.len() - ending[0].len()];
 
-    let settings = Settings::load_quietly();
-    let catalog = Catalog::load(&settings);
-    let split = Split::of_line(&catalog, event.tool_input["command"].as_str()?)?;
     let output = match SAVED.captures(shown) {
         Some(preview) => saved_output(Path::new(&preview[1]))?,
         None => shown.into(),
     };
     let mut reader = Reader::named(COPILOT.name);
     reader.session = event.session_id.clone();
-    let mut compact = Vec::new();
-    split
-        .compact(&output, status, &settings, |plan| placed(plan, event, &reader), &mut compact)
-        .ok()?;
-    // Commands with no filter can leave more than fits, and then Copilot's own preview stays.
-    if compact.len() > reader.limit(false).whole {
-        return None;
-    }
-    let compact = String::from_utf8_lossy(&compact);
+    let line = event.tool_input["command"].as_str()?;
+    let compact = after_tool::compact(line, &output, status, &event.cwd, &reader)?;
     Some(format!("{}{}", compact.strip_suffix('\n').unwrap_or(&compact), &ending[0]))
-}
-
-/// A hook has neither the command's folder nor its variables.
-fn placed<'a>(mut plan: Plan<'a>, event: &Event, reader: &Reader) -> Plan<'a> {
-    (plan.cwd, plan.reader) = (event.cwd.clone().into_bytes(), reader.clone());
-    plan
 }
 
 /// A command could print a preview's first line itself, so only Copilot's own files are read.
