@@ -6,8 +6,8 @@ use std::time::Duration;
 use crate::catalog::Catalog;
 use crate::caveman::request::Request;
 use crate::engine::{self, Compactor, Pause, Setup, Tally};
+use crate::host;
 use crate::host::agents::claude::script;
-use crate::host::{self, hook};
 use crate::language::{Io, Library, Source};
 use crate::rewrite::insertions;
 use crate::run::Split;
@@ -66,9 +66,8 @@ pub fn splitter(bytes: &[u8]) {
     assert_eq!(end, output.len());
 }
 
-/// An agent's JSON, a prompt, or the script that Claude Code gives its shell.
+/// A prompt, or the script that Claude Code gives its shell.
 pub fn hook(bytes: &[u8]) {
-    hook::Event::parse(bytes);
     let text = String::from_utf8_lossy(bytes);
     Request::find(&text);
     let setup = host::Installation { binary: "/bin/tokcut".into(), aliases: true };

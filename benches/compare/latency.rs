@@ -34,7 +34,7 @@ pub(crate) fn report(lab: &Lab) -> Result<()> {
     }
     let own: [(&[&str], &str); 5] = [
         (&["rewrite", "git status"], ""),
-        (&["hook", "claude-functions"], SCRIPT),
+        (&["hook", "claude-shell"], SCRIPT),
         (&["hook", "claude"], START),
         (&["hook", "claude"], PROMPT),
         (&["hook", "hermes"], PROMPT),

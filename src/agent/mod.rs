@@ -20,6 +20,8 @@ pub(crate) struct Agent {
     /// As the user types it and the ledger stores it.
     pub(crate) name: &'static str,
     pub(crate) title: &'static str,
+    /// Those that `tests/agents/run` installs.
+    pub(crate) tested_versions: &'static [&'static str],
     /// Variables that the agent sets for its commands, and that a person's shell does not have.
     markers: &'static [&'static str],
     /// The variable that holds the id of the conversation.

@@ -26,6 +26,7 @@ pub(crate) static AGENTS: [&Agent; 16] = [
 pub(crate) static CLAUDE: Agent = Agent {
     name: "claude",
     title: "Claude Code",
+    tested_versions: &["2.1.358"],
     markers: &["CLAUDECODE", "CLAUDE_CODE_SESSION_ID"],
     session_variable: Some("CLAUDE_CODE_SESSION_ID"),
     limits: Limits {
@@ -39,6 +40,7 @@ pub(crate) static CLAUDE: Agent = Agent {
 pub(crate) static HERMES: Agent = Agent {
     name: "hermes",
     title: "Hermes",
+    tested_versions: &["0.19.0"],
     markers: &["HERMES_SESSION_ID"],
     session_variable: Some("HERMES_SESSION_ID"),
     // A small context window lowers this. The plugin then says so in `TOKCUT_LIMIT`.
@@ -50,6 +52,7 @@ pub(crate) static HERMES: Agent = Agent {
 pub(crate) static CODEX: Agent = Agent {
     name: "codex",
     title: "Codex",
+    tested_versions: &["0.177.3"],
     markers: &["CODEX_THREAD_ID"],
     session_variable: Some("CODEX_THREAD_ID"),
     // 10,000 tokens, which Codex takes to be four bytes each.
@@ -61,6 +64,7 @@ pub(crate) static CODEX: Agent = Agent {
 pub(crate) static COPILOT: Agent = Agent {
     name: "copilot",
     title: "Copilot CLI",
+    tested_versions: &["1.0.102"],
     markers: &["COPILOT_CLI"],
     session_variable: Some("COPILOT_AGENT_SESSION_ID"),
     // The limit is 20 KiB, and includes a line of Copilot's own.
@@ -72,6 +76,7 @@ pub(crate) static COPILOT: Agent = Agent {
 pub(crate) static GEMINI: Agent = Agent {
     name: "gemini",
     title: "Gemini CLI",
+    tested_versions: &["0.72.0"],
     markers: &["GEMINI_CLI"],
     session_variable: None,
     limits: Limits::always(Limit::characters(40_000)),
@@ -82,6 +87,7 @@ pub(crate) static GEMINI: Agent = Agent {
 pub(crate) static OPENCODE: Agent = Agent {
     name: "opencode",
     title: "OpenCode",
+    tested_versions: &["1.19.5", "2.2.5"],
     markers: &["OPENCODE"],
     session_variable: Some("OPENCODE_SESSION_ID"),
     limits: Limits::always(Limit::bytes(50 << 10).with_lines(2_000)),
@@ -92,6 +98,7 @@ pub(crate) static OPENCODE: Agent = Agent {
 pub(crate) static PI: Agent = Agent {
     name: "pi",
     title: "Pi",
+    tested_versions: &["1.11.0"],
     markers: &["PI_CODING_AGENT"],
     session_variable: Some("PI_SESSION_ID"),
     limits: Limits::always(Limit::bytes(50 << 10).with_lines(2_000)),
@@ -102,6 +109,7 @@ pub(crate) static PI: Agent = Agent {
 pub(crate) static QWEN: Agent = Agent {
     name: "qwen",
     title: "Qwen Code",
+    tested_versions: &["0.24.4"],
     markers: &["QWEN_CODE"],
     session_variable: Some("QWEN_CODE_SESSION_ID"),
     // The limit is 30,000, and includes the command and some lines of Qwen's own.
@@ -124,6 +132,7 @@ const fn known_by(
     Agent {
         name,
         title,
+        tested_versions: &[],
         markers,
         session_variable: None,
         limits: Limits::UNKNOWN,

@@ -4,7 +4,7 @@ use std::process::ExitCode;
 use anyhow::{Result, ensure};
 
 use crate::host::doctor::health;
-use crate::host::{self, Description, Host, Installation, Trial};
+use crate::host::{self, Description, HOSTS, Installation, Trial};
 use crate::savings::LastUse;
 use crate::sys::settings::{self, Settings};
 
@@ -16,7 +16,7 @@ pub(super) fn run(_: Args) -> Result<ExitCode> {
     let (installation, trial) = (Installation::new()?, Trial::new()?);
     let mut findings = vec![("tokcut", check_program(&installation, &trial))];
     let last_use = LastUse::read();
-    for host in Host::all() {
+    for host in HOSTS {
         findings.push((host.title(), check_host(host, &installation, &trial, &last_use)));
     }
     let mut out = io::stdout().lock();

@@ -19,7 +19,7 @@ pub(super) fn run(args: Args) -> Result<ExitCode> {
     let word = |index: usize| args.words.get(index).and_then(|it| it.to_str()).unwrap_or_default();
     let stdin = io::stdin().lock();
     let limit = if stdin.is_terminal() { 0 } else { u64::MAX };
-    if let Some(answer) = hook::answer(word(0), word(1), stdin.take(limit)) {
+    if let Some(answer) = hook::answer(word(0), word(1), &mut stdin.take(limit)) {
         let _ = writeln!(io::stdout(), "{answer}");
     }
     Ok(ExitCode::SUCCESS)

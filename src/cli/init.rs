@@ -3,10 +3,9 @@ use std::path::Path;
 use std::process::ExitCode;
 
 use anyhow::{Context, Result};
-use clap::ValueEnum;
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 
-use crate::host::{self, Choices, Description, Host, Installation, Status, Step};
+use crate::host::{self, Choices, Description, HOSTS, Installation, Status, Step};
 use crate::sys::dirs;
 
 #[derive(clap::Args)]
@@ -35,13 +34,13 @@ pub(super) struct Args {
     no_agents: bool,
 }
 
-/// `None` is an agent that cannot be wired.
-type Target = Option<Host>;
+/// The name of a host. `None` is an agent that cannot be wired.
+type Target = Option<&'static str>;
 
 fn target_parser() -> impl TypedValueParser<Value = Target> {
-    let hosts = Host::value_variants().iter().filter_map(Host::to_possible_value);
+    let hosts = HOSTS.into_iter().map(|host| PossibleValue::new(host.name()));
     let other = PossibleValue::new("other").alias("cursor");
-    PossibleValuesParser::new(hosts.chain([other])).map(|name| Host::from_str(&name, false).ok())
+    PossibleValuesParser::new(hosts.chain([other])).map(|name| Some(host::named(&name)?.name()))
 }
 
 pub(super) fn run(mut args: Args) -> Result<ExitCode> {
@@ -49,9 +48,12 @@ pub(super) fn run(mut args: Args) -> Result<ExitCode> {
     let installation = Installation { aliases: !args.no_aliases, ..Installation::new()? };
     let starts_afresh = args.all || args.uninstalls_everything();
     let mut choices = if starts_afresh { Choices::default() } else { Choices::load()? };
-    let mut hosts: Vec<_> = args.targets.iter().flatten().map(|host| host.describe()).collect();
+    let mut hosts: Vec<_> =
+        args.targets.iter().flatten().flat_map(|name| host::named(name)).collect();
     if args.targets.is_empty() {
-        hosts.extend(Host::all().filter(|&host| args.takes_unnamed(host, &installation, &choices)));
+        hosts.extend(
+            HOSTS.into_iter().filter(|&host| args.takes_unnamed(host, &installation, &choices)),
+        );
         if hosts.is_empty() {
             say("Found nothing to change. `tokcut init --help` lists the targets.");
         }
@@ -110,7 +112,9 @@ impl Args {
         let names = hosts.iter().map(|host| host.name().to_owned());
         if self.uninstall {
             // Where nothing is left and no installer has run, no upgrade will follow.
-            if choices.installed || Host::all().any(|host| host::is_touched(host, installation)) {
+            if choices.installed
+                || HOSTS.into_iter().any(|host| host::is_touched(host, installation))
+            {
                 choices.left_out.extend(names);
             } else {
                 *choices = Choices::default();
@@ -149,7 +153,7 @@ impl Args {
     }
 
     fn name_what_stays_out(&self, installation: &Installation, choices: &Choices) {
-        for host in Host::all().filter(|host| !(self.no_agents && host.is_agent())) {
+        for host in HOSTS.into_iter().filter(|host| !(self.no_agents && host.is_agent())) {
             if choices.leaves_out(host) && host.found() && !host::is_touched(host, installation) {
                 let (title, name) = (host.title(), host.name());
                 say(&format!("{title}: left out as before; `tokcut init {name}` wires it"));

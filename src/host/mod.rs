@@ -11,36 +11,39 @@ mod note;
 mod routes;
 
 use std::env;
+use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
-use clap::ValueEnum;
 
 use crate::agent::Agent;
+use crate::catalog::Catalog;
 use crate::caveman::Mode;
+use crate::rewrite::Insertion;
+use crate::run;
+use crate::sys::settings::Settings;
 use crate::sys::shell::quote;
 use crate::sys::{dirs, programs};
-use agents::{claude, codex, copilot, gemini, hermes, opencode, pi, qwen};
 pub(crate) use doctor::trial::Trial;
 pub(crate) use install::choices::Choices;
 pub(crate) use install::wiring::{Status, Step, Wiring};
 use install::{edit, wiring};
+use routes::agent_shell;
 use routes::shell::Shell;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
-pub(crate) enum Host {
-    Claude,
-    Hermes,
-    Codex,
-    Copilot,
-    Gemini,
-    Opencode,
-    Pi,
-    Qwen,
-    Bash,
-    Zsh,
-    Fish,
-}
+pub(crate) const HOSTS: [&dyn Description; 11] = [
+    &agents::claude::Claude,
+    &agents::hermes::Hermes,
+    &agents::codex::Codex,
+    &agents::copilot::Copilot,
+    &agents::gemini::Gemini,
+    &agents::opencode::OpenCode,
+    &agents::pi::Pi,
+    &agents::qwen::Qwen,
+    &Shell::Bash,
+    &Shell::Zsh,
+    &Shell::Fish,
+];
 
 /// How one host is wired. An agent takes its name from its entry in `agent/`; a shell gives its own.
 pub(crate) trait Description {
@@ -63,11 +66,6 @@ pub(crate) trait Description {
         self.agent().is_some_and(has_folder) || programs::find(self.name()).is_some()
     }
 
-    /// The versions that `tests/agents/run` installs.
-    fn tested_versions(&self) -> &'static [&'static str] {
-        &[]
-    }
-
     fn wiring(&self, installation: &Installation) -> Result<Wiring>;
 
     /// What has wired the host, if that was not `tokcut init`.
@@ -79,6 +77,16 @@ pub(crate) trait Description {
     /// If it works only in part, the result says when or how.
     fn try_out(&self, installation: &Installation, trial: &Trial) -> Result<Option<String>>;
 
+    /// What `tokcut hook NAME` prints.
+    fn answer(&self, _input: &mut dyn Read, _: &Installation) -> Option<String> {
+        None
+    }
+
+    /// What the shell that was started for `line` runs instead. `functions` has its own, one a line.
+    fn rewrite(&self, line: &str, functions: &str, installation: &Installation) -> Option<String> {
+        agent_shell::rewritten(line, installation.insertions(line), functions)
+    }
+
     /// An agent's caveman mode when nothing sets one.
     fn unset_mode(&self) -> Mode {
         Mode::Off
@@ -89,26 +97,8 @@ pub(crate) trait Description {
     }
 }
 
-impl Host {
-    pub(crate) fn describe(self) -> &'static dyn Description {
-        match self {
-            Self::Claude => &claude::Claude,
-            Self::Hermes => &hermes::Hermes,
-            Self::Codex => &codex::Codex,
-            Self::Copilot => &copilot::Copilot,
-            Self::Gemini => &gemini::Gemini,
-            Self::Opencode => &opencode::OpenCode,
-            Self::Pi => &pi::Pi,
-            Self::Qwen => &qwen::Qwen,
-            Self::Bash => &Shell::Bash,
-            Self::Zsh => &Shell::Zsh,
-            Self::Fish => &Shell::Fish,
-        }
-    }
-
-    pub(crate) fn all() -> impl Iterator<Item = &'static dyn Description> {
-        Self::value_variants().iter().map(|host| host.describe())
-    }
+pub(crate) fn named(name: &str) -> Option<&'static dyn Description> {
+    HOSTS.into_iter().find(|host| host.name() == name)
 }
 
 /// The title of each agent that is wired, and its caveman mode when nothing sets one.
@@ -117,7 +107,7 @@ pub(crate) fn wired_agents() -> impl Iterator<Item = (&'static str, Mode)> {
         host.other_route().is_some()
             || Installation::new().is_ok_and(|installation| is_touched(*host, &installation))
     };
-    let agents = Host::all().filter(|host| host.is_agent());
+    let agents = HOSTS.into_iter().filter(|host| host.is_agent());
     agents.filter(is_wired).map(|host| (host.title(), host.unset_mode()))
 }
 
@@ -136,7 +126,7 @@ pub(crate) fn is_path_only(host: &dyn Description, installation: &Installation) 
 
 /// To be called when the caveman setting has changed. Only Codex holds the rules as fixed text.
 pub(crate) fn refresh_rules() -> Result<()> {
-    codex::refresh_rules().context("cannot update the rules of Codex")
+    agents::codex::refresh_rules().context("cannot update the rules of Codex")
 }
 
 /// What a wiring is made from.
@@ -166,6 +156,11 @@ impl Installation {
         Ok(template.replace("\"@COMMAND@\"", &serde_json::to_string(&command)?))
     }
 
+    /// Where this program goes in a shell line.
+    fn insertions(&self, line: &str) -> Vec<Insertion> {
+        run::insertions(line, &catalog(), &quote(&self.binary))
+    }
+
     /// Whether plain `tokcut` runs this program.
     pub(crate) fn on_path(&self) -> bool {
         programs::is_plain_tokcut(self.binary.as_ref())
@@ -178,16 +173,16 @@ impl Installation {
     }
 }
 
+/// `exec` reports a broken setting; from a hook the warning would reach no one.
+fn catalog() -> Catalog {
+    Catalog::load(&Settings::load_quietly())
+}
+
 /// A path that can be written into scripts and settings.
 fn text_of(path: PathBuf) -> Result<String> {
     let text = path.to_str().with_context(|| format!("the path {path:?} is not UTF-8"))?;
     ensure!(!text.contains(char::is_control), "the path {path:?} has a control character");
     Ok(text.to_owned())
-}
-
-/// The folder that `variable` names, or else `default` under the home folder.
-fn folder(variable: &str, default: &str) -> Result<PathBuf> {
-    dirs::named_or_in_home(variable, default)
 }
 
 fn home() -> Result<PathBuf> {

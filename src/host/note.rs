@@ -4,7 +4,7 @@ use crate::sys::settings::{self, Settings};
 
 const NOTE: &str = include_str!("../../integrations/note.txt").trim_ascii_end();
 /// Hermes lists no plugin's skills to the model.
-const HERMES_SKILL: &str = " See skill tokcut:tokcut.";
+pub(super) const HERMES_SKILL: &str = " See skill tokcut:tokcut.";
 
 /// `None` if the user has turned off the note, or all compaction.
 pub(super) fn for_hook() -> Option<String> {
@@ -14,10 +14,6 @@ pub(super) fn for_hook() -> Option<String> {
 /// A file outlasts this process's variables, so only the setting counts.
 pub(super) fn for_file() -> Option<String> {
     Settings::load_quietly().agents.note.then(|| NOTE.to_owned())
-}
-
-pub(super) fn for_hermes() -> Option<String> {
-    for_hook().map(|note| note + HERMES_SKILL)
 }
 
 /// The note and the caveman rules as one text, if there is either.

@@ -14,9 +14,8 @@ use crate::host::install::edit::CodexConfig;
 use crate::host::install::wiring;
 use crate::host::routes::agent_shell::{self, AgentShell, ZSH_VARIABLE};
 use crate::host::{Description, Installation, Trial, Wiring, note};
-use crate::rewrite::Insertion;
 use crate::sys::programs;
-use crate::sys::settings::{Agents, Settings};
+use crate::sys::settings::Settings;
 
 const CODE_MODE_FILTERS: &str = include_str!("../../../integrations/codex/code-mode-filters.txt");
 const SYSTEM_SETTINGS: [&str; 2] = ["/etc/codex/config.toml", "/etc/codex/managed_config.toml"];
@@ -26,10 +25,6 @@ pub(crate) struct Codex;
 impl Description for Codex {
     fn agent(&self) -> Option<&'static Agent> {
         Some(&CODEX)
-    }
-
-    fn tested_versions(&self) -> &'static [&'static str] {
-        &["0.177.3"]
     }
 
     fn wiring(&self, installation: &Installation) -> Result<Wiring> {
@@ -73,6 +68,18 @@ impl Description for Codex {
         let only = "(in code mode, only for tests, builds and installs)";
         Ok(if adds_filters { None } else { Some(only.into()) })
     }
+
+    /// In code mode the model's script gets the output, and nothing says whether it will parse it.
+    fn rewrite(&self, line: &str, functions: &str, installation: &Installation) -> Option<String> {
+        let mut found = installation.insertions(line);
+        if env::var("CODEX_TOOL_CALL_ID").is_ok_and(|id| id.starts_with("exec-")) {
+            let added = Settings::load_quietly().agents.code_mode_filters;
+            let names: Vec<&str> =
+                code_mode_filters().chain(added.iter().map(String::as_str)).collect();
+            found.retain(|insertion| names.contains(&"*") || names.contains(&&*insertion.filter));
+        }
+        agent_shell::rewritten(line, found, functions)
+    }
 }
 
 /// The system's settings, and those of the project that the user is in, may filter variables too.
@@ -96,15 +103,6 @@ pub(crate) fn refresh_rules() -> Result<()> {
     let mut steps = wiring.install_steps()?;
     steps.retain(|step| step.path.ends_with("config.toml") && step.was_wired());
     wiring.install(&steps)
-}
-
-/// In code mode the model's script gets the output, and nothing says whether it will parse it.
-pub(crate) fn keep_what_suits_the_caller(insertions: &mut Vec<Insertion>, settings: &Agents) {
-    if env::var("CODEX_TOOL_CALL_ID").is_ok_and(|id| id.starts_with("exec-")) {
-        let added = settings.code_mode_filters.iter().map(String::as_str);
-        let names: Vec<&str> = code_mode_filters().chain(added).collect();
-        insertions.retain(|insertion| names.contains(&"*") || names.contains(&&*insertion.filter));
-    }
 }
 
 fn code_mode_filters<'a>() -> impl Iterator<Item = &'a str> {

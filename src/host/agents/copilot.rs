@@ -1,20 +1,22 @@
 //! Copilot CLI: one file of hooks. It keeps `BASH_ENV` from its shell, so output is compacted
 //! after the command has run.
 
+use std::io::Read;
 use std::path::Path;
 use std::sync::LazyLock;
 use std::{env, fs};
 
 use anyhow::{Result, ensure};
 use regex::Regex;
+use serde::Deserialize;
 use serde_json::{Value, json};
 
 use crate::agent::{Agent, COPILOT, Reader};
 use crate::caveman::{Conversation, Mode};
 use crate::host::doctor::trial;
-use crate::host::hook::Event;
+use crate::host::hook::{self, Start};
 use crate::host::routes::after_tool;
-use crate::host::{Description, Installation, Trial, Wiring, note, read_settings};
+use crate::host::{Description, Installation, Trial, Wiring, read_settings};
 use crate::run::Split;
 use crate::sys::settings;
 
@@ -27,15 +29,25 @@ static ENDING: LazyLock<Regex> =
 static SAVED: LazyLock<Regex> =
     LazyLock::new(|| pattern(r"\AOutput too large to read at once \([^)]*\)\. Saved to: (.+)\n"));
 
+/// Copilot does not name its events, so each is known by its fields.
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+struct Event {
+    session_id: String,
+    prompt: Option<String>,
+    cwd: String,
+    tool_name: String,
+    tool_args: Value,
+    tool_result: Value,
+    #[serde(flatten)]
+    start: Start,
+}
+
 pub(crate) struct Copilot;
 
 impl Description for Copilot {
     fn agent(&self) -> Option<&'static Agent> {
         Some(&COPILOT)
-    }
-
-    fn tested_versions(&self) -> &'static [&'static str] {
-        &["1.0.102"]
     }
 
     fn wiring(&self, installation: &Installation) -> Result<Wiring> {
@@ -62,23 +74,22 @@ impl Description for Copilot {
         trial::ensure_compact(text.trim_end_matches(ending))?;
         Ok(Some("after each command has run, with no PTY".into()))
     }
-}
 
-/// Copilot does not name its events, so each is known by its fields.
-pub(crate) fn answer(event: &Event) -> Option<Value> {
-    if !event.tool_result.is_null() {
-        let text = compact_result(event)?;
-        return Some(
-            json!({"modifiedResult": {"resultType": "success", "textResultForLlm": text}}),
-        );
+    fn answer(&self, input: &mut dyn Read, _: &Installation) -> Option<String> {
+        let event: Event = hook::event(input)?;
+        if !event.tool_result.is_null() {
+            let result =
+                json!({"resultType": "success", "textResultForLlm": compact_result(&event)?});
+            return Some(json!({"modifiedResult": result}).to_string());
+        }
+        let conversation = Conversation::new(&event.session_id, Mode::Off);
+        let text = match &event.prompt {
+            Some(prompt) => conversation.prompt(prompt),
+            None if event.start.source.is_empty() => None,
+            None => event.start.text(&conversation, true),
+        };
+        Some(json!({"additionalContext": text?}).to_string())
     }
-    let conversation = Conversation::new(&event.session_id, Mode::Off);
-    let text = match &event.prompt {
-        Some(prompt) => conversation.prompt(prompt),
-        None if event.source.is_empty() => None,
-        None => note::with_rules(event.opening_note(), event.opening_rules(&conversation)),
-    };
-    Some(json!({"additionalContext": text?}))
 }
 
 fn compact_result(event: &Event) -> Option<String> {
@@ -96,7 +107,7 @@ fn compact_result(event: &Event) -> Option<String> {
     };
     let mut reader = Reader::named(COPILOT.name);
     reader.session = event.session_id.clone();
-    let line = event.tool_input["command"].as_str()?;
+    let line = event.tool_args["command"].as_str()?;
     let compact = after_tool::compact(line, &output, status, &event.cwd, &reader)?;
     Some(format!("{}{}", compact.strip_suffix('\n').unwrap_or(&compact), &ending[0]))
 }

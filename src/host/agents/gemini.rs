@@ -1,32 +1,39 @@
 //! Gemini CLI: an extension for the rules, and `BASH_ENV` in its `.env` for the commands.
 
+use std::io::Read;
 use std::path::Path;
 
 use anyhow::{Result, bail, ensure};
 use bstr::ByteSlice;
-use serde_json::Value;
+use serde::Deserialize;
 
 use crate::agent::{Agent, GEMINI};
 use crate::caveman::{Conversation, Mode};
 use crate::host::doctor::trial;
-use crate::host::hook::Event;
+use crate::host::hook::{self, Start};
 use crate::host::install::edit::{Block, Edit};
 use crate::host::install::wiring;
 use crate::host::routes::agent_shell::{self, AgentShell};
-use crate::host::{Description, Installation, Trial, Wiring, embed, note};
+use crate::host::{Description, Installation, Trial, Wiring, embed};
 
 const EXTENSION: [(&str, &str); 2] = embed!("gemini": "gemini-extension.json", "hooks/hooks.json");
 const FOLDER: &str = "extensions/tokcut";
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Event {
+    hook_event_name: String,
+    session_id: String,
+    prompt: String,
+    #[serde(flatten)]
+    start: Start,
+}
 
 pub(crate) struct Gemini;
 
 impl Description for Gemini {
     fn agent(&self) -> Option<&'static Agent> {
         Some(&GEMINI)
-    }
-
-    fn tested_versions(&self) -> &'static [&'static str] {
-        &["0.72.0"]
     }
 
     fn wiring(&self, installation: &Installation) -> Result<Wiring> {
@@ -52,19 +59,18 @@ impl Description for Gemini {
         trial.compacts(bash.args(["-c", &script]))?;
         Ok(Some("in a trusted project with no .env of its own".into()))
     }
-}
 
-pub(crate) fn answer(event: &Event) -> Option<Value> {
-    let conversation = Conversation::new(&event.session_id, Mode::Off);
-    event.context(match event.hook_event_name.as_str() {
-        "SessionStart" => {
-            let compacts = AgentShell::new(&GEMINI, FOLDER).ok()?.is_in_force();
-            let note = event.opening_note().filter(|_| compacts);
-            note::with_rules(note, event.opening_rules(&conversation))
-        }
-        "BeforeAgent" => conversation.prompt(event.prompt.as_deref()?),
-        _ => None,
-    })
+    fn answer(&self, input: &mut dyn Read, _: &Installation) -> Option<String> {
+        let Event { hook_event_name: name, session_id, prompt, start } = hook::event(input)?;
+        let conversation = Conversation::new(&session_id, Mode::Off);
+        let compacts = AgentShell::new(&GEMINI, FOLDER).ok()?.is_in_force();
+        let text = match name.as_str() {
+            "SessionStart" => start.text(&conversation, compacts),
+            "BeforeAgent" => conversation.prompt(&prompt),
+            _ => None,
+        };
+        Some(hook::context(&name, text)?.to_string())
+    }
 }
 
 /// Fails if the variable would take the place of something of the user's.

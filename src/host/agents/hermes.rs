@@ -1,14 +1,19 @@
 //! Hermes Agent: a Python plugin in each profile, enabled in its `config.yaml`.
 
 use std::fs;
+use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
+use serde::Deserialize;
+use serde_json::{Value, json};
 
 use crate::agent::{Agent, HERMES};
+use crate::caveman::{Conversation, DefaultMode, Mode};
 use crate::host::doctor::trial;
+use crate::host::hook::{self, Turn};
 use crate::host::install::edit::EnabledPlugin;
-use crate::host::{Description, Installation, Trial, Wiring, embed};
+use crate::host::{Description, Installation, Trial, Wiring, embed, note};
 use crate::sys::programs;
 
 const PLUGIN: [(&str, &str); 8] = embed!("hermes/tokcut":
@@ -27,15 +32,19 @@ os.execlp('sh', 'sh', '-c', tokcut.Tokcut.installed().rewrite(sys.argv[1]))";
 const ATTACH: &str = "import tokcut; print(tokcut.Terminal(tokcut.Tokcut.installed()).attach())";
 const AFTERWARDS: &str = "but only after each command has run, with no PTY";
 
+#[derive(Deserialize)]
+struct Event {
+    #[serde(flatten)]
+    turn: Turn,
+    /// The arguments of `/caveman`.
+    command: Option<String>,
+}
+
 pub(crate) struct Hermes;
 
 impl Description for Hermes {
     fn agent(&self) -> Option<&'static Agent> {
         Some(&HERMES)
-    }
-
-    fn tested_versions(&self) -> &'static [&'static str] {
-        &["0.19.0"]
     }
 
     fn wiring(&self, installation: &Installation) -> Result<Wiring> {
@@ -77,10 +86,34 @@ impl Description for Hermes {
             && trial.output(&mut plugin(ATTACH))?.trim_end().ends_with("True");
         Ok(if attaches { None } else { Some(AFTERWARDS.into()) })
     }
+
+    fn answer(&self, input: &mut dyn Read, _: &Installation) -> Option<String> {
+        let Event { turn, command } = hook::event(input)?;
+        Some(match command {
+            Some(arguments) => caveman_command(&arguments, &turn.session_id).to_string(),
+            None => turn.instructions(note::for_hook().map(|note| note + note::HERMES_SKILL)),
+        })
+    }
 }
 
 const UNTRIED: &str =
     "though perhaps only after each command has run: Hermes' Python was not found";
+
+/// A message for the user, and the mode to switch to, if any.
+fn caveman_command(arguments: &str, session: &str) -> Value {
+    let arguments = arguments.trim().to_lowercase();
+    let now = || Conversation::new(session, Mode::Off).mode();
+    let mode = match arguments.strip_prefix("on ").unwrap_or(&arguments) {
+        "status" => return json!({"message": format!("Caveman: {}", now())}),
+        "" | "on" => Ok(Mode::On(DefaultMode::load().default_level())),
+        "stop" | "disable" => Ok(Mode::Off),
+        name => name.parse::<Mode>(),
+    };
+    match mode {
+        Ok(mode) => json!({"message": format!("Caveman: {mode}"), "switch": mode.name()}),
+        Err(error) => json!({"message": error.to_string()}),
+    }
+}
 
 /// The folder of the profile that plain `hermes` uses.
 fn active_profile() -> Result<PathBuf> {

@@ -1,11 +1,14 @@
 //! OpenCode 1 and 2: one plugin file for both, which needs no setting.
 
+use std::io::Read;
+
 use anyhow::Result;
 
 use crate::agent::{Agent, OPENCODE};
 use crate::host::doctor::trial;
+use crate::host::hook::{self, Turn};
 use crate::host::routes::agent_shell::{self, AgentShell};
-use crate::host::{Description, Installation, Trial, Wiring};
+use crate::host::{Description, Installation, Trial, Wiring, note};
 
 const PLUGIN: &str = include_str!("../../../integrations/opencode/tokcut.js");
 
@@ -14,10 +17,6 @@ pub(crate) struct OpenCode;
 impl Description for OpenCode {
     fn agent(&self) -> Option<&'static Agent> {
         Some(&OPENCODE)
-    }
-
-    fn tested_versions(&self) -> &'static [&'static str] {
-        &["1.19.5", "2.2.5"]
     }
 
     fn wiring(&self, installation: &Installation) -> Result<Wiring> {
@@ -35,5 +34,9 @@ impl Description for OpenCode {
             trial.compacts(shell.trial_shell(trial, name).args(["-c", trial::LINE]))?;
         }
         Ok(None)
+    }
+
+    fn answer(&self, input: &mut dyn Read, _: &Installation) -> Option<String> {
+        Some(hook::event::<Turn>(input)?.instructions(note::for_hook()))
     }
 }

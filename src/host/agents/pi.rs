@@ -1,11 +1,14 @@
 //! Pi: one extension, which needs no setting.
 
+use std::io::Read;
+
 use anyhow::Result;
 
 use crate::agent::{Agent, PI};
 use crate::host::doctor::trial;
+use crate::host::hook::{self, Turn};
 use crate::host::routes::agent_shell::AgentShell;
-use crate::host::{Description, Installation, Trial, Wiring};
+use crate::host::{Description, Installation, Trial, Wiring, note};
 
 const EXTENSION: &str = include_str!("../../../integrations/pi/index.js");
 const FOLDER: &str = "extensions/tokcut";
@@ -15,10 +18,6 @@ pub(crate) struct Pi;
 impl Description for Pi {
     fn agent(&self) -> Option<&'static Agent> {
         Some(&PI)
-    }
-
-    fn tested_versions(&self) -> &'static [&'static str] {
-        &["1.11.0"]
     }
 
     fn wiring(&self, installation: &Installation) -> Result<Wiring> {
@@ -34,6 +33,10 @@ impl Description for Pi {
     fn try_out(&self, _: &Installation, trial: &Trial) -> Result<Option<String>> {
         let mut shell = AgentShell::new(&PI, FOLDER)?.trial_shell(trial, shell_path()?);
         trial.compacts(shell.args(["-c", trial::LINE])).map(|()| None)
+    }
+
+    fn answer(&self, input: &mut dyn Read, _: &Installation) -> Option<String> {
+        Some(hook::event::<Turn>(input)?.instructions(note::for_hook()))
     }
 }
 

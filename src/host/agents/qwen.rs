@@ -2,17 +2,18 @@
 //! It refuses that variable in any file of its own.
 
 use std::env;
+use std::io::Read;
 use std::path::PathBuf;
 
 use anyhow::{Result, anyhow};
-use serde_json::{Value, json};
+use serde::Deserialize;
 
 use crate::agent::{Agent, QWEN};
 use crate::caveman::{Conversation, Mode};
 use crate::host::doctor::trial;
-use crate::host::hook::Event;
+use crate::host::hook::{self, Start};
 use crate::host::install::edit::Block;
-use crate::host::routes::agent_shell::AgentShell;
+use crate::host::routes::agent_shell::{self, AgentShell};
 use crate::host::routes::shell::Shell;
 use crate::host::{Description, Installation, Trial, Wiring, embed, note, read_settings, text_of};
 use crate::sys::shell::quote;
@@ -26,15 +27,21 @@ const SYSTEM_SETTINGS: &str = if cfg!(target_os = "macos") {
     "/etc/qwen-code/settings.json"
 };
 
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Event {
+    hook_event_name: String,
+    session_id: String,
+    prompt: String,
+    #[serde(flatten)]
+    start: Start,
+}
+
 pub(crate) struct Qwen;
 
 impl Description for Qwen {
     fn agent(&self) -> Option<&'static Agent> {
         Some(&QWEN)
-    }
-
-    fn tested_versions(&self) -> &'static [&'static str] {
-        &["0.24.4"]
     }
 
     fn wiring(&self, installation: &Installation) -> Result<Wiring> {
@@ -69,27 +76,32 @@ impl Description for Qwen {
         trial.compacts(bash.env("QWEN_CODE", "1").args(["-c", trial::LINE]))?;
         Ok(Some("when it is started as `qwen` from your shell".into()))
     }
-}
 
-pub(crate) fn answer(event: &Event) -> Option<Value> {
-    let conversation = Conversation::new(&event.session_id, Mode::Off);
-    let compacts = AgentShell::new(&QWEN, FOLDER).ok()?.is_in_force() && !is_in_code_mode();
-    let note = || event.opening_note().filter(|_| compacts);
-    event.context(match event.hook_event_name.as_str() {
-        "SessionStart" => note::with_rules(note(), event.opening_rules(&conversation)),
-        "SubagentStart" => note(),
-        "Launch" => return is_in_code_mode().then(|| json!("code mode")),
-        // This also comes after each tool call, with an empty prompt.
-        "UserPromptSubmit" => {
-            conversation.prompt(event.prompt.as_deref().filter(|prompt| !prompt.is_empty())?)
-        }
-        _ => None,
-    })
+    fn answer(&self, input: &mut dyn Read, _: &Installation) -> Option<String> {
+        let Event { hook_event_name: name, session_id, prompt, start } = hook::event(input)?;
+        let conversation = Conversation::new(&session_id, Mode::Off);
+        let shell = AgentShell::new(&QWEN, FOLDER).ok()?;
+        let compacts = || shell.is_in_force() && !is_in_code_mode();
+        let text = match name.as_str() {
+            "Launch" => return is_in_code_mode().then(|| "code mode".into()),
+            "SessionStart" => start.text(&conversation, compacts()),
+            "SubagentStart" if compacts() => note::for_hook(),
+            // This also comes after each tool call, with an empty prompt.
+            "UserPromptSubmit" if !prompt.is_empty() => conversation.prompt(&prompt),
+            _ => None,
+        };
+        Some(hook::context(&name, text)?.to_string())
+    }
+
+    fn rewrite(&self, line: &str, functions: &str, installation: &Installation) -> Option<String> {
+        agent_shell::rewritten(line, installation.insertions(line), functions)
+            .filter(|_| !is_in_code_mode())
+    }
 }
 
 /// Whether a script reads the output of every command. Nothing in a command's environment says so.
 /// Any file that may apply counts, since it is not known here which folders are trusted.
-pub(crate) fn is_in_code_mode() -> bool {
+fn is_in_code_mode() -> bool {
     let named = |variable, default| env::var_os(variable).map_or(default, PathBuf::from);
     let system = named("QWEN_CODE_SYSTEM_SETTINGS_PATH", SYSTEM_SETTINGS.into());
     let defaults =

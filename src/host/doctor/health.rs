@@ -34,13 +34,13 @@ pub(crate) fn check(
     };
     let condition =
         host.try_out(installation, trial)?.map(|text| format!(" {text}")).unwrap_or_default();
-    if !host.is_agent() {
+    let Some(agent) = host.agent() else {
         return Ok(format!("{route}, and works{condition}"));
-    }
+    };
     let Some(program) = programs::find(host.name()) else {
         return Ok(format!("{route}, but not checked: `{}` is not on PATH", host.name()));
     };
-    let tested = host.tested_versions();
+    let tested = agent.tested_versions;
     let version = trial.version_of(&program).and_then(|text| Version::find(&text));
     let is_proven = last_use.zip(installed_at(&program)).is_some_and(|(used, since)| used > since);
     let is_like_tested = version.is_some_and(|version| {

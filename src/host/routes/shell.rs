@@ -1,12 +1,14 @@
 //! bash, zsh and fish: a block in the startup file loads the aliases from `tokcut hook SHELL`.
 
 use std::env;
+use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
 
 use crate::host::install::edit::Block;
-use crate::host::{Description, Installation, Trial, Wiring, config_home, folder, home};
+use crate::host::{Description, Installation, Trial, Wiring, config_home, home};
+use crate::sys::dirs;
 use crate::sys::settings::Settings;
 use crate::sys::shell::quote;
 
@@ -48,23 +50,24 @@ impl Description for Shell {
         ensure!(function.contains("tokcut"), "`{name}` is a function of your own, so it is kept");
         Ok(None)
     }
-}
 
-impl Shell {
     /// What the startup file evaluates.
-    pub(crate) fn aliases(self, installation: &Installation) -> String {
+    fn answer(&self, _: &mut dyn Read, installation: &Installation) -> Option<String> {
         let template = match self {
             Self::Fish => include_str!("../../../integrations/shell/aliases.fish"),
             _ => include_str!("../../../integrations/shell/aliases.sh"),
         };
         let names = names(&Settings::load_or_warn()).join(" ");
-        template.replace("@NAMES@", &names).replace("@TOKCUT@", &self.quote(&installation.binary))
+        let binary = self.quote(&installation.binary);
+        Some(template.replace("@NAMES@", &names).replace("@TOKCUT@", &binary))
     }
+}
 
+impl Shell {
     pub(crate) fn startup_file(self) -> Result<PathBuf> {
         Ok(match self {
             Self::Bash => home()?.join(".bashrc"),
-            Self::Zsh => folder("ZDOTDIR", "")?.join(".zshrc"),
+            Self::Zsh => dirs::named_or_in_home("ZDOTDIR", "")?.join(".zshrc"),
             Self::Fish => config_home()?.join("fish/config.fish"),
         })
     }

@@ -1,19 +1,24 @@
 //! Claude Code: a plugin in the skills folder, which loads with no setting.
 
 mod crew;
-pub(crate) mod events;
 pub(crate) mod script;
 
-use std::fs;
+use std::env;
+use std::fs::{self, File};
+use std::io::{Read, Write};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
+use serde::Deserialize;
+use serde_json::{Map, Value, json};
 
 use crate::agent::{Agent, CLAUDE};
-use crate::caveman::{DefaultMode, Level, Mode};
+use crate::caveman::{Conversation, DefaultMode, Level, Mode};
 use crate::host::doctor::trial;
+use crate::host::hook::{self, Start};
 use crate::host::install::edit::JsonEntries;
-use crate::host::{Description, Installation, Trial, Wiring, embed, read_settings};
+use crate::host::{Description, Installation, Trial, Wiring, catalog, embed, note, read_settings};
+use crate::run::insertions;
 use crate::sys::shell::quote;
 
 const UNSET_MODE: Mode = Mode::On(Level::Full);
@@ -31,16 +36,25 @@ const PLUGIN: [(&str, &str); 10] = embed!("claude":
     "skills/caveman-help/SKILL.md",
 );
 const PLUGIN_FOLDER: &str = "skills/tokcut";
+const RELOAD: &str = "A cavecrew model has changed. Run /reload-plugins to use it now.";
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Event {
+    hook_event_name: String,
+    session_id: String,
+    prompt: String,
+    transcript_path: Option<PathBuf>,
+    tool_input: Map<String, Value>,
+    #[serde(flatten)]
+    start: Start,
+}
 
 pub(crate) struct Claude;
 
 impl Description for Claude {
     fn agent(&self) -> Option<&'static Agent> {
         Some(&CLAUDE)
-    }
-
-    fn tested_versions(&self) -> &'static [&'static str] {
-        &["2.1.358"]
     }
 
     fn wiring(&self, installation: &Installation) -> Result<Wiring> {
@@ -104,6 +118,68 @@ impl Description for Claude {
 
     fn unset_mode(&self) -> Mode {
         UNSET_MODE
+    }
+
+    /// No answer carries a permission decision.
+    fn answer(&self, input: &mut dyn Read, installation: &Installation) -> Option<String> {
+        let event: Event = hook::event(input)?;
+        let context = |text| hook::context(&event.hook_event_name, text);
+        let reply = match event.hook_event_name.as_str() {
+            "SessionStart" => {
+                load_functions(installation);
+                with_reload_notice(context(event.opening()))
+            }
+            "SubagentStart" => context(note::for_hook()),
+            "UserPromptSubmit" => context(event.conversation().prompt(&event.prompt)),
+            "PreToolUse" => with_crew_model(event.tool_input),
+            _ => None,
+        };
+        Some(reply?.to_string())
+    }
+
+    fn rewrite(&self, script: &str, _: &str, installation: &Installation) -> Option<String> {
+        let rewrite = |line: &str, program: &str| insertions(line, &catalog(), program);
+        script::wrapping(script, installation, &rewrite, || catalog().programs())
+    }
+}
+
+impl Event {
+    fn conversation(&self) -> Conversation {
+        Conversation::new(&self.session_id, UNSET_MODE)
+            .with_transcript(self.transcript_path.clone())
+    }
+
+    fn opening(&self) -> Option<String> {
+        if self.start.source == "fork" {
+            self.conversation().fork();
+            return None;
+        }
+        self.start.text(&self.conversation(), true)
+    }
+}
+
+fn with_reload_notice(mut reply: Option<Value>) -> Option<Value> {
+    let plugin = env::var_os("CLAUDE_PLUGIN_ROOT").filter(|root| !root.is_empty());
+    if plugin.is_some_and(|plugin| crew::update_files(Path::new(&plugin))) {
+        reply.get_or_insert(json!({}))["systemMessage"] = RELOAD.into();
+    }
+    reply
+}
+
+fn with_crew_model(mut call: Map<String, Value>) -> Option<Value> {
+    let model = crew::alias_for(call.get("subagent_type")?.as_str()?)?;
+    // A model that the call names is the user's wish for this one task.
+    call.entry("model").or_insert(model.into());
+    Some(json!({"hookSpecificOutput": {"hookEventName": "PreToolUse", "updatedInput": call}}))
+}
+
+/// What this file holds is run before each command.
+fn load_functions(installation: &Installation) {
+    let Some(path) = env::var_os("CLAUDE_ENV_FILE") else { return };
+    let line = script::loader(installation);
+    if !fs::read_to_string(&path).is_ok_and(|text| text.contains(&line)) {
+        let file = File::options().create(true).append(true).open(path);
+        let _ = file.and_then(|mut file| write!(file, "\n{line}\n"));
     }
 }
 

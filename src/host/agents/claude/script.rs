@@ -43,7 +43,7 @@ fn compacting(script: &str, installation: &Installation, rewrite: Rewrite) -> Op
 /// The line that has the plugin's shell evaluate [`wrapping`] before each command.
 pub(crate) fn loader(installation: &Installation) -> String {
     let script = r#"printf %s "${BASH_EXECUTION_STRING-${ZSH_EXECUTION_STRING-}}""#;
-    let hook = installation.fill("@TOKCUT@ hook claude-functions");
+    let hook = installation.fill("@TOKCUT@ hook claude-shell");
     format!(r#"[ -n "${{{HANDLED}-}}" ] || eval "$({{ {script} | {hook}; }} 2>/dev/null)""#)
 }
 
