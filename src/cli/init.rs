@@ -5,7 +5,7 @@ use std::process::ExitCode;
 use anyhow::{Context, Result};
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 
-use crate::host::{self, Choices, Description, HOSTS, Installation, Status, Step};
+use crate::host::{self, Description, FileChange, HOSTS, Installation, Preferences, Status};
 use crate::sys::dirs;
 
 #[derive(clap::Args)]
@@ -47,12 +47,12 @@ pub(super) fn run(mut args: Args) -> Result<ExitCode> {
     args.targets.append(&mut args.agents);
     let installation = Installation { aliases: !args.no_aliases, ..Installation::new()? };
     let starts_afresh = args.all || args.uninstalls_everything();
-    let mut choices = if starts_afresh { Choices::default() } else { Choices::load()? };
+    let mut preferences = if starts_afresh { Preferences::default() } else { Preferences::load()? };
     let mut hosts: Vec<_> =
         args.targets.iter().flatten().flat_map(|name| host::named(name)).collect();
     if args.targets.is_empty() {
         hosts.extend(
-            HOSTS.into_iter().filter(|&host| args.takes_unnamed(host, &installation, &choices)),
+            HOSTS.into_iter().filter(|&host| args.takes_unnamed(host, &installation, &preferences)),
         );
         if hosts.is_empty() {
             say("Found nothing to change. `tokcut init --help` lists the targets.");
@@ -62,7 +62,7 @@ pub(super) fn run(mut args: Args) -> Result<ExitCode> {
     hosts.sort_by_key(|host| host.is_agent());
     if args.uninstalls_everything() && !args.dry_run {
         // This goes first, so that the receipts find their folders empty.
-        choices.save()?;
+        preferences.save()?;
     }
     if args.uninstall {
         // A folder that several hosts share was made for the first.
@@ -78,7 +78,7 @@ pub(super) fn run(mut args: Args) -> Result<ExitCode> {
     for &host in &hosts {
         let is_upgrade = args.targets.is_empty() && !args.all;
         let stays_path_only =
-            is_upgrade && (choices.no_aliases || host::is_path_only(host, &installation));
+            is_upgrade && (preferences.no_aliases || host::is_path_only(host, &installation));
         let installation = Installation {
             aliases: installation.aliases && !stays_path_only,
             ..installation.clone()
@@ -89,11 +89,11 @@ pub(super) fn run(mut args: Args) -> Result<ExitCode> {
         }
     }
     if args.targets.is_empty() && !args.uninstall {
-        args.name_what_stays_out(&installation, &choices);
+        args.name_what_stays_out(&installation, &preferences);
     }
     if !args.uninstalls_everything() && !args.dry_run {
-        args.remember(&hosts, &installation, &mut choices);
-        choices.save()?;
+        args.remember(&hosts, &installation, &mut preferences);
+        preferences.save()?;
     }
     Ok(outcome)
 }
@@ -107,27 +107,27 @@ impl Args {
         &self,
         hosts: &[&dyn Description],
         installation: &Installation,
-        choices: &mut Choices,
+        preferences: &mut Preferences,
     ) {
         let names = hosts.iter().map(|host| host.name().to_owned());
         if self.uninstall {
             // Where nothing is left and no installer has run, no upgrade will follow.
-            if choices.installed
+            if preferences.installed
                 || HOSTS.into_iter().any(|host| host::is_touched(host, installation))
             {
-                choices.left_out.extend(names);
+                preferences.left_out.extend(names);
             } else {
-                *choices = Choices::default();
+                *preferences = Preferences::default();
             }
         } else if self.targets.is_empty() {
-            choices.installed = true;
-            choices.no_agents |= self.no_agents;
-            choices.no_aliases |= self.no_aliases;
+            preferences.installed = true;
+            preferences.no_agents |= self.no_agents;
+            preferences.no_aliases |= self.no_aliases;
         } else {
             for name in names {
-                choices.left_out.remove(&name);
+                preferences.left_out.remove(&name);
             }
-            choices.no_aliases &= self.no_aliases || hosts.iter().all(|host| host.is_agent());
+            preferences.no_aliases &= self.no_aliases || hosts.iter().all(|host| host.is_agent());
         }
     }
 
@@ -135,7 +135,7 @@ impl Args {
         &self,
         host: &dyn Description,
         installation: &Installation,
-        choices: &Choices,
+        preferences: &Preferences,
     ) -> bool {
         let wiring = || host.wiring(installation);
         // A wiring that cannot be read is taken, so that its fault is reported.
@@ -144,17 +144,20 @@ impl Args {
             (true, _) if self.no_agents => false,
             (false, true) if self.no_aliases => false,
             (_, true) => touched(),
-            (_, false) if choices.leaves_out(host) => host::is_touched(host, installation),
-            (false, false) if (self.no_aliases || choices.no_aliases) && installation.on_path() => {
+            (_, false) if preferences.leaves_out(host) => host::is_touched(host, installation),
+            (false, false)
+                if (self.no_aliases || preferences.no_aliases) && installation.on_path() =>
+            {
                 touched()
             }
             (_, false) => host.found(),
         }
     }
 
-    fn name_what_stays_out(&self, installation: &Installation, choices: &Choices) {
+    fn name_what_stays_out(&self, installation: &Installation, preferences: &Preferences) {
         for host in HOSTS.into_iter().filter(|host| !(self.no_agents && host.is_agent())) {
-            if choices.leaves_out(host) && host.found() && !host::is_touched(host, installation) {
+            if preferences.leaves_out(host) && host.found() && !host::is_touched(host, installation)
+            {
                 let (title, name) = (host.title(), host.name());
                 say(&format!("{title}: left out as before; `tokcut init {name}` wires it"));
             }
@@ -166,22 +169,23 @@ impl Args {
         if let Some(obstacle) = wiring.obstacle.take().filter(|_| !self.uninstall) {
             return Err(obstacle);
         }
-        let steps = if self.uninstall { wiring.uninstall_steps() } else { wiring.install_steps() }?;
-        let summary = match (steps.is_empty(), self.uninstall) {
+        let changes =
+            if self.uninstall { wiring.uninstall_changes() } else { wiring.install_changes() }?;
+        let summary = match (changes.is_empty(), self.uninstall) {
             (true, true) => "not wired",
             (true, false) => "already wired",
             _ if self.dry_run => "would change (dry run)",
-            (false, true) => wiring.uninstall(&steps).map(|()| "unwired")?,
-            (false, false) => wiring.install(&steps).map(|()| "wired")?,
+            (false, true) => wiring.uninstall(&changes).map(|()| "unwired")?,
+            (false, false) => wiring.install(&changes).map(|()| "wired")?,
         };
         say(&format!("{}: {summary}", host.title()));
-        for step in &steps {
-            say(&line_for(step));
+        for change in &changes {
+            say(&line_for(change));
         }
-        if !self.uninstall && !steps.is_empty() {
+        if !self.uninstall && !changes.is_empty() {
             wiring.notes.iter().for_each(|note| say(&format!("  {note}")));
         }
-        if !self.dry_run && !steps.is_empty() {
+        if !self.dry_run && !changes.is_empty() {
             let restart = format!("  Restart {} now if it is running.", host.title());
             say(if host.is_agent() { &restart } else { "  Open a new shell for this to apply." });
         }
@@ -189,11 +193,12 @@ impl Args {
     }
 }
 
-fn line_for(step: &Step) -> String {
-    let inside = dirs::home().and_then(|home| step.path.strip_prefix(home).ok());
-    let path = inside.map_or_else(|| step.path.clone(), |inside| Path::new("~").join(inside));
-    let entries = step.entries.as_ref().map(|entries| format!(" ({entries})")).unwrap_or_default();
-    format!("  {} {}{entries}", step.verb(), path.display())
+fn line_for(change: &FileChange) -> String {
+    let inside = dirs::home().and_then(|home| change.path.strip_prefix(home).ok());
+    let path = inside.map_or_else(|| change.path.clone(), |inside| Path::new("~").join(inside));
+    let entries =
+        change.entries.as_ref().map(|entries| format!(" ({entries})")).unwrap_or_default();
+    format!("  {} {}{entries}", change.verb(), path.display())
 }
 
 /// A reader that has left must not stop the work half way.

@@ -100,9 +100,9 @@ pub(crate) fn refresh_rules() -> Result<()> {
         return Ok(());
     }
     let wiring = Codex.wiring(&Installation::new()?)?;
-    let mut steps = wiring.install_steps()?;
-    steps.retain(|step| step.path.ends_with("config.toml") && step.was_wired());
-    wiring.install(&steps)
+    let mut changes = wiring.install_changes()?;
+    changes.retain(|change| change.path.ends_with("config.toml") && change.was_wired());
+    wiring.install(&changes)
 }
 
 fn code_mode_filters<'a>() -> impl Iterator<Item = &'a str> {

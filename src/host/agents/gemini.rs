@@ -11,7 +11,7 @@ use crate::agent::{Agent, GEMINI};
 use crate::caveman::{Conversation, Mode};
 use crate::host::doctor::trial;
 use crate::host::hook::{self, Start};
-use crate::host::install::edit::{Block, Edit};
+use crate::host::install::edit::{Edit, MarkedLines};
 use crate::host::install::wiring;
 use crate::host::routes::agent_shell::{self, AgentShell};
 use crate::host::{Description, Installation, Trial, Wiring, embed};
@@ -41,7 +41,7 @@ impl Description for Gemini {
         let mut wiring = Wiring::new(self.name(), &root);
         // Backticks are the one kind of quote that the path cannot hold.
         let body = format!("BASH_ENV=`{}`\n", shell.path);
-        let block = Block { owner: "", body, purpose: "BASH_ENV" };
+        let block = MarkedLines { owner: "", body, purpose: "BASH_ENV" };
         wiring.obstacle = obstacle(&root, &block).err();
         for (path, text) in EXTENSION {
             wiring.own(root.join(FOLDER).join(path), installation.fill_hooks(text, self.name())?);
@@ -74,7 +74,7 @@ impl Description for Gemini {
 }
 
 /// Fails if the variable would take the place of something of the user's.
-fn obstacle(root: &Path, block: &Block) -> Result<()> {
+fn obstacle(root: &Path, block: &MarkedLines) -> Result<()> {
     let (ours, general) = (root.join(".env"), root.with_file_name(".env"));
     let theirs = block.remove(&wiring::read(&ours)?.unwrap_or_default())?;
     ensure!(!theirs.contains_str("BASH_ENV"), "{} has a BASH_ENV of your own", ours.display());

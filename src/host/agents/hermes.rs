@@ -50,7 +50,7 @@ impl Description for Hermes {
     fn wiring(&self, installation: &Installation) -> Result<Wiring> {
         let mut wiring = Wiring::new(self.name(), &HERMES.folder()?);
         for profile in HERMES.profile_folders()? {
-            wiring.begin_part(&profile);
+            wiring.begin_site(&profile);
             let plugin = profile.join("plugins/tokcut");
             for (path, text) in PLUGIN {
                 wiring.own(plugin.join(path), text);

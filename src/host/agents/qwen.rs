@@ -12,7 +12,7 @@ use crate::agent::{Agent, QWEN};
 use crate::caveman::{Conversation, Mode};
 use crate::host::doctor::trial;
 use crate::host::hook::{self, Start};
-use crate::host::install::edit::Block;
+use crate::host::install::edit::MarkedLines;
 use crate::host::routes::agent_shell::{self, AgentShell};
 use crate::host::routes::shell::Shell;
 use crate::host::{Description, Installation, Trial, Wiring, embed, note, read_settings, text_of};
@@ -58,7 +58,8 @@ impl Description for Qwen {
         let mut any_shell = false;
         for shell in [Shell::Bash, Shell::Zsh, Shell::Fish] {
             let (file, body) = (shell.startup_file()?, function(shell, &launcher));
-            let block = Block { owner: QWEN.name, body, purpose: "a function that starts qwen" };
+            let block =
+                MarkedLines { owner: QWEN.name, body, purpose: "a function that starts qwen" };
             any_shell |= wiring.add_block(file, block, shell.found());
         }
         if !any_shell {

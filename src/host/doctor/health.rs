@@ -27,8 +27,8 @@ pub(crate) fn check(
             return Ok(format!("PATH only; for the aliases, {init}"));
         }
         (Status::Stale, _) => {
-            let steps = wiring.install_steps()?;
-            let file = steps.first().map(|step| step.path.display().to_string());
+            let changes = wiring.install_changes()?;
+            let file = changes.first().map(|change| change.path.display().to_string());
             bail!("{} is missing or out of date; {init}", file.unwrap_or_default())
         }
     };

@@ -1,4 +1,4 @@
-//! What a host needs on disk, and the steps that put it there or take it away.
+//! What a host needs on disk, and the changes that put it there or take it away.
 
 use std::fs::{self, Permissions};
 use std::io;
@@ -8,14 +8,14 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, ensure};
 use bstr::ByteSlice;
 
-use super::edit::{Block, Edit};
+use super::edit::{Edit, MarkedLines};
 use super::receipt::Receipt;
 use crate::sys::{atomic, text_file};
 
 pub(crate) struct Wiring {
     name: &'static str,
     /// Never empty. Files are added to the last.
-    parts: Vec<Part>,
+    sites: Vec<Site>,
     /// Why it must not be installed as things stand. It can still be taken out.
     pub(crate) obstacle: Option<anyhow::Error>,
     /// What the user should know once it is installed.
@@ -24,7 +24,7 @@ pub(crate) struct Wiring {
 
 /// The files that one receipt covers.
 #[derive(Default)]
-struct Part {
+struct Site {
     /// Where they are. With the host's name, it identifies the receipt.
     root: PathBuf,
     own: Vec<OwnFile>,
@@ -46,12 +46,12 @@ pub(crate) enum Status {
 }
 
 /// One file that is to change.
-pub(crate) struct Step {
+pub(crate) struct FileChange {
     pub(crate) path: PathBuf,
     /// For a file of the user's, what tokcut keeps in it.
     pub(crate) entries: Option<String>,
-    /// Its place in `Wiring::parts`.
-    part: usize,
+    /// Its place in `Wiring::sites`.
+    site: usize,
     old: Option<Vec<u8>>,
     new: Option<Vec<u8>>,
 }
@@ -59,73 +59,73 @@ pub(crate) struct Step {
 impl Wiring {
     /// `root` is the host's own folder.
     pub(crate) fn new(name: &'static str, root: &Path) -> Self {
-        let parts = vec![Part { root: root.to_owned(), ..Part::default() }];
-        Self { name, parts, obstacle: None, notes: Vec::new() }
+        let sites = vec![Site { root: root.to_owned(), ..Site::default() }];
+        Self { name, sites, obstacle: None, notes: Vec::new() }
     }
 
     /// Goes on in another place, where one more file of the user's can be edited.
-    pub(crate) fn begin_part(&mut self, root: &Path) {
-        if self.last_part().root != root {
-            self.parts.push(Part { root: root.to_owned(), ..Part::default() });
+    pub(crate) fn begin_site(&mut self, root: &Path) {
+        if self.last_site().root != root {
+            self.sites.push(Site { root: root.to_owned(), ..Site::default() });
         }
     }
 
     /// A file that is wholly tokcut's. One that starts with `#!` is made executable.
     pub(crate) fn own(&mut self, path: PathBuf, text: impl Into<String>) {
-        self.last_part().own.push(OwnFile { path, text: text.into() });
+        self.last_site().own.push(OwnFile { path, text: text.into() });
     }
 
     pub(crate) fn edit(&mut self, path: PathBuf, edit: impl Edit + 'static) {
-        self.last_part().shared = Some((path, Box::new(edit)));
+        self.last_site().shared = Some((path, Box::new(edit)));
     }
 
-    /// A block in a shell's file, as a part of its own. One that is there already is looked after
+    /// A block in a shell's file, as a site of its own. One that is there already is looked after
     /// even if it is no longer `wanted`. Returns whether it is part of the wiring.
-    pub(crate) fn add_block(&mut self, file: PathBuf, block: Block, wanted: bool) -> bool {
+    pub(crate) fn add_block(&mut self, file: PathBuf, block: MarkedLines, wanted: bool) -> bool {
         let is_there = || read(&file).ok().flatten().is_some_and(|text| block.is_in(&text));
         if !wanted && !is_there() {
             return false;
         }
-        self.begin_part(&file);
+        self.begin_site(&file);
         self.edit(file, block);
         true
     }
 
-    fn last_part(&mut self) -> &mut Part {
-        self.parts.last_mut().expect("a wiring has a part")
+    fn last_site(&mut self) -> &mut Site {
+        self.sites.last_mut().expect("a wiring has a site")
     }
 
     pub(crate) fn status(&self) -> Result<Status> {
-        Ok(if self.uninstall_steps()?.is_empty() {
+        Ok(if self.uninstall_changes()?.is_empty() {
             Status::Absent
-        } else if self.install_steps()?.is_empty() {
+        } else if self.install_changes()?.is_empty() {
             Status::Wired
         } else {
             Status::Stale
         })
     }
 
-    /// A user's file comes last in its part, so that it never names a file that is not there yet.
-    pub(crate) fn install_steps(&self) -> Result<Vec<Step>> {
-        let mut steps = Vec::new();
-        for (part, Part { own, shared, .. }) in self.parts.iter().enumerate() {
+    /// A user's file comes last in its site, so that it never names a file that is not there yet.
+    pub(crate) fn install_changes(&self) -> Result<Vec<FileChange>> {
+        let mut changes = Vec::new();
+        for (site, Site { own, shared, .. }) in self.sites.iter().enumerate() {
             for file in own {
                 let (old, new) = (read(&file.path)?, Some(file.text.clone().into_bytes()));
-                steps.push(Step { path: file.path.clone(), entries: None, part, old, new });
+                changes.push(FileChange { path: file.path.clone(), entries: None, site, old, new });
             }
             if let Some((path, edit)) = shared {
                 let old = read(path)?;
                 let new = edit.add(old.as_deref().unwrap_or_default()).map_err(refused(path))?;
                 let entries = Some(edit.entries());
-                steps.push(Step { path: path.clone(), entries, part, old, new: Some(new) });
+                changes.push(FileChange { path: path.clone(), entries, site, old, new: Some(new) });
             }
         }
-        Ok(changes(steps))
+        Ok(needed(changes))
     }
 
-    pub(crate) fn uninstall_steps(&self) -> Result<Vec<Step>> {
-        let mut steps = Vec::new();
-        for (part, files) in self.parts.iter().enumerate().rev() {
+    pub(crate) fn uninstall_changes(&self) -> Result<Vec<FileChange>> {
+        let mut changes = Vec::new();
+        for (site, files) in self.sites.iter().enumerate().rev() {
             if let Some((path, edit)) = &files.shared {
                 let old = read(path)?;
                 let new = without_entries(
@@ -134,64 +134,64 @@ impl Wiring {
                     self.receipt(files)?.original(old.clone(), &**edit),
                 )?;
                 let entries = Some(edit.entries());
-                steps.push(Step { path: path.clone(), entries, part, old, new });
+                changes.push(FileChange { path: path.clone(), entries, site, old, new });
             }
             // A running host may still use an abandoned file, so an install leaves it.
             let abandoned = self.abandoned_in(files)?.into_iter().flat_map(fs::read_dir).flatten();
             let abandoned = abandoned.flatten().map(|file| file.path()).filter(|it| it.is_file());
             for path in files.paths().cloned().chain(abandoned) {
                 let old = read(&path)?;
-                steps.push(Step { path, entries: None, part, old, new: None });
+                changes.push(FileChange { path, entries: None, site, old, new: None });
             }
         }
-        Ok(changes(steps))
+        Ok(needed(changes))
     }
 
-    pub(crate) fn install(&self, steps: &[Step]) -> Result<()> {
-        for steps in steps.chunk_by(|one, next| one.part == next.part) {
-            let part = &self.parts[steps[0].part];
-            let mut receipt = self.receipt(part)?;
-            for step in steps {
-                receipt.note_new_folders(&step.path);
-                if let (Some((path, edit)), Some(new)) = (&part.shared, &step.new)
-                    && *path == step.path
+    pub(crate) fn install(&self, changes: &[FileChange]) -> Result<()> {
+        for changes in changes.chunk_by(|one, next| one.site == next.site) {
+            let site = &self.sites[changes[0].site];
+            let mut receipt = self.receipt(site)?;
+            for change in changes {
+                receipt.note_new_folders(&change.path);
+                if let (Some((path, edit)), Some(new)) = (&site.shared, &change.new)
+                    && *path == change.path
                 {
-                    receipt.note_edit(step.old.clone(), new, &**edit);
+                    receipt.note_edit(change.old.clone(), new, &**edit);
                 }
             }
             receipt.save()?;
-            steps.iter().try_for_each(Step::take)?;
+            changes.iter().try_for_each(FileChange::take)?;
         }
         Ok(())
     }
 
-    pub(crate) fn uninstall(&self, steps: &[Step]) -> Result<()> {
-        steps.iter().try_for_each(Step::take)?;
-        for part in self.parts.iter().rev() {
-            part.remove_own_folders();
-            self.receipt(part)?.discard();
+    pub(crate) fn uninstall(&self, changes: &[FileChange]) -> Result<()> {
+        changes.iter().try_for_each(FileChange::take)?;
+        for site in self.sites.iter().rev() {
+            site.remove_own_folders();
+            self.receipt(site)?.discard();
         }
         Ok(())
     }
 
     /// The folders of tokcut's that the receipt lists, and in which no file is wanted any more.
     pub(crate) fn abandoned_folders(&self) -> Result<Vec<PathBuf>> {
-        self.abandoned_in(&self.parts[0])
+        self.abandoned_in(&self.sites[0])
     }
 
-    fn abandoned_in(&self, part: &Part) -> Result<Vec<PathBuf>> {
+    fn abandoned_in(&self, site: &Site) -> Result<Vec<PathBuf>> {
         let is_unused = |folder: &&PathBuf| {
-            folder.starts_with(&part.root) && !part.paths().any(|path| path.starts_with(folder))
+            folder.starts_with(&site.root) && !site.paths().any(|path| path.starts_with(folder))
         };
-        Ok(self.receipt(part)?.own_folders().filter(is_unused).cloned().collect())
+        Ok(self.receipt(site)?.own_folders().filter(is_unused).cloned().collect())
     }
 
-    fn receipt(&self, part: &Part) -> Result<Receipt> {
-        Receipt::load(self.name, &part.root)
+    fn receipt(&self, site: &Site) -> Result<Receipt> {
+        Receipt::load(self.name, &site.root)
     }
 }
 
-impl Part {
+impl Site {
     fn paths(&self) -> impl Iterator<Item = &PathBuf> {
         self.own.iter().map(|file| &file.path)
     }
@@ -223,8 +223,8 @@ fn without_entries(path: &Path, edit: &dyn Edit, text: Option<Vec<u8>>) -> Resul
     }
 }
 
-impl Step {
-    /// Whether the file named tokcut before this step.
+impl FileChange {
+    /// Whether the file named tokcut before this change.
     pub(crate) fn was_wired(&self) -> bool {
         self.old.as_deref().is_some_and(names_tokcut)
     }
@@ -265,9 +265,9 @@ fn names_tokcut(file: &[u8]) -> bool {
     text_file::decode(file).map_or_else(|_| file.into(), String::into_bytes).contains_str("tokcut")
 }
 
-fn changes(mut steps: Vec<Step>) -> Vec<Step> {
-    steps.retain(Step::is_needed);
-    steps
+fn needed(mut changes: Vec<FileChange>) -> Vec<FileChange> {
+    changes.retain(FileChange::is_needed);
+    changes
 }
 
 fn refused(path: &Path) -> impl FnOnce(anyhow::Error) -> anyhow::Error {

@@ -9,7 +9,7 @@ use anyhow::{Result, ensure};
 
 use super::shell::Shell;
 use crate::agent::Agent;
-use crate::host::install::edit::Block;
+use crate::host::install::edit::MarkedLines;
 use crate::host::{Description, Installation, Trial, Wiring, text_of};
 use crate::rewrite::{self, Insertion};
 use crate::sys::shell::quote;
@@ -48,7 +48,8 @@ impl AgentShell {
         let body = format!(
             "if [[ ${{{ZSH_VARIABLE}-}} == {script} && -r {script} ]]; then . {script}; fi\n"
         );
-        let block = Block { owner: self.agent.name, body, purpose: "a line for the agent's zsh" };
+        let block =
+            MarkedLines { owner: self.agent.name, body, purpose: "a line for the agent's zsh" };
         wiring.add_block(file, block, wanted);
         Ok(())
     }

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
 
-use crate::host::install::edit::Block;
+use crate::host::install::edit::MarkedLines;
 use crate::host::{Description, Installation, Trial, Wiring, config_home, home};
 use crate::sys::dirs;
 use crate::sys::settings::Settings;
@@ -37,7 +37,8 @@ impl Description for Shell {
         let file = self.startup_file()?;
         let mut wiring = Wiring::new(self.name(), &file);
         let purpose = if installation.aliases { "PATH, aliases and completion" } else { "PATH" };
-        wiring.edit(file, Block { owner: "", body: self.startup_lines(installation), purpose });
+        wiring
+            .edit(file, MarkedLines { owner: "", body: self.startup_lines(installation), purpose });
         Ok(wiring)
     }
 

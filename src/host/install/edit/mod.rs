@@ -1,16 +1,16 @@
 //! Adding tokcut's entries to a user's file and taking them out, with all else kept. Pure.
 
-mod block;
 mod codex_config;
 mod json;
+mod marked_lines;
 mod yaml;
 
 use anyhow::Result;
 
 use crate::sys::text_file::{decode, encode_like};
-pub(crate) use block::Block;
 pub(crate) use codex_config::CodexConfig;
 pub(crate) use json::{JsonEntries, read_json};
+pub(crate) use marked_lines::MarkedLines;
 pub(crate) use yaml::EnabledPlugin;
 
 /// A text that cannot be parsed is an error. A missing file is the empty text.

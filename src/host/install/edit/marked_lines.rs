@@ -7,7 +7,7 @@ use bstr::ByteSlice;
 
 use super::Edit;
 
-pub(crate) struct Block {
+pub(crate) struct MarkedLines {
     /// Tells the blocks in one file apart. It is empty for the host that reads the file itself.
     pub(crate) owner: &'static str,
     /// Whole lines.
@@ -15,7 +15,7 @@ pub(crate) struct Block {
     pub(crate) purpose: &'static str,
 }
 
-impl Edit for Block {
+impl Edit for MarkedLines {
     fn add(&self, text: &[u8]) -> Result<Vec<u8>> {
         ensure!(!text.contains(&0), "it is not UTF-8; save it as UTF-8");
         let (open, close) = self.markers();
@@ -40,7 +40,7 @@ impl Edit for Block {
     }
 }
 
-impl Block {
+impl MarkedLines {
     pub(crate) fn is_in(&self, text: &[u8]) -> bool {
         text.contains_str(self.markers().0)
     }
@@ -75,8 +75,8 @@ impl Block {
 mod tests {
     use super::*;
 
-    fn block(body: &str) -> Block {
-        Block { owner: "", body: format!("{body}\n"), purpose: "" }
+    fn block(body: &str) -> MarkedLines {
+        MarkedLines { owner: "", body: format!("{body}\n"), purpose: "" }
     }
 
     #[test]
@@ -90,7 +90,7 @@ mod tests {
 
     #[test]
     fn each_owner_has_a_block_of_its_own() {
-        let other = Block { owner: "qwen", ..block("q") };
+        let other = MarkedLines { owner: "qwen", ..block("q") };
         let both = other.add(&block("x").add(b"").unwrap()).unwrap();
         assert_eq!(block("x").remove(&both).unwrap(), other.add(b"").unwrap());
     }

@@ -13,7 +13,7 @@ use crate::sys::{atomic, dirs};
 
 #[derive(Clone, Default, Deserialize, PartialEq, Serialize)]
 #[serde(default)]
-pub(crate) struct Choices {
+pub(crate) struct Preferences {
     pub(crate) no_agents: bool,
     pub(crate) no_aliases: bool,
     /// The names of targets.
@@ -22,12 +22,12 @@ pub(crate) struct Choices {
     pub(crate) installed: bool,
 }
 
-impl Choices {
+impl Preferences {
     pub(crate) fn load() -> Result<Self> {
         let path = path()?;
         let Some(json) = wiring::read(&path)? else { return Ok(Self::default()) };
-        let choices = serde_json::from_slice(&json);
-        choices.with_context(|| format!("{} is damaged; delete it", path.display()))
+        let preferences = serde_json::from_slice(&json);
+        preferences.with_context(|| format!("{} is damaged; delete it", path.display()))
     }
 
     pub(crate) fn leaves_out(&self, host: &dyn Description) -> bool {
