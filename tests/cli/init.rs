@@ -1,29 +1,31 @@
 //! `init` and `doctor`. tests/agents has what the real agents make of the result.
 
+use std::collections::BTreeMap;
 use std::fs::{self, Permissions};
 use std::os::unix::fs::{PermissionsExt, symlink};
 use std::process::Stdio;
 use std::sync::LazyLock;
 use std::time::Duration;
 
+use regex::Regex;
 use serde_json::{Value, json};
 
 use crate::sandbox::{Run, Sandbox, TOKCUT, run, tests_shell};
 
-/// Each agent, and a version of it that was tested.
-const AGENTS: [(&str, &str); 8] = [
-    ("claude", "2.1.358"),
-    ("hermes", "0.19.0"),
-    ("codex", "0.177.3"),
-    ("copilot", "1.0.102"),
-    ("gemini", "0.72.0"),
-    ("opencode", "2.2.5"),
-    ("pi", "1.11.0"),
-    ("qwen", "0.24.4"),
-];
+/// Each agent that `tests/agents/run` installs, and its versions there.
+static AGENTS: LazyLock<BTreeMap<&str, Vec<&str>>> = LazyLock::new(|| {
+    let pin = Regex::new(r"\[([a-z]+)\d?\]=([\d.]+)").unwrap();
+    let mut agents = BTreeMap::<_, Vec<_>>::new();
+    for (_, [name, version]) in
+        pin.captures_iter(include_str!("../agents/run")).map(|it| it.extract())
+    {
+        agents.entry(name).or_default().push(version);
+    }
+    agents
+});
 static HOSTS: LazyLock<Vec<&str>> = LazyLock::new(|| {
     let shells = ["bash", "zsh", "fish"].into_iter().filter(|shell| tests_shell(shell));
-    AGENTS.iter().map(|(name, _)| *name).chain(shells).collect()
+    AGENTS.keys().copied().chain(shells).collect()
 });
 const SETTINGS: &str = "home/.claude/settings.json";
 
@@ -39,10 +41,10 @@ pub(crate) fn isolated(sandbox: &Sandbox, program: &str, args: &[&str]) -> Run {
 
 /// Also puts a stand-in for each agent on PATH, so that `doctor` starts none of this machine's.
 fn init(sandbox: &Sandbox, options: &[&str]) -> String {
-    for (name, version) in
+    for (name, versions) in
         AGENTS.iter().filter(|(name, _)| !sandbox.path("bin").join(name).exists())
     {
-        sandbox.program(name, &format!("echo {version}"));
+        sandbox.program(name, &format!("echo {}", versions[0]));
     }
     let mut command = sandbox.command(TOKCUT);
     run(command.env("SHELL", "/bin/bash").arg("init").args(&*HOSTS).args(options), "").succeeded()
@@ -249,10 +251,19 @@ fn doctor_says_that_it_works_only_for_a_version_that_was_tested_or_has_been_seen
 }
 
 #[test]
-fn the_tested_versions_are_those_that_the_agents_tests_install() {
-    let (script, manual) = (include_str!("../agents/run"), include_str!("../../docs/agents.md"));
-    for (name, version) in AGENTS {
-        assert!(script.contains(&format!("]={version}")) && manual.contains(version), "{name}");
+fn doctor_and_the_manual_name_the_versions_that_the_agents_tests_install() {
+    let (sandbox, manual) = (Sandbox::new(), include_str!("../../docs/agents.md"));
+    AGENTS.keys().for_each(|name| sandbox.program(name, "echo 99.0.0"));
+    init(&sandbox, &[]);
+    for (name, versions) in &*AGENTS {
+        let row = manual.lines().find(|row| row.starts_with(&format!("| [`{name}`]"))).unwrap();
+        assert!(row.contains(&format!(" {} |", versions.join(" and "))), "{row}");
+    }
+    let report = sandbox.tokcut(&["doctor"]).succeeded();
+    assert_eq!(report.matches("(tested: ").count(), AGENTS.len(), "{report}");
+    for (name, versions) in &*AGENTS {
+        let line = report.lines().find(|line| line.to_lowercase().starts_with(name)).unwrap();
+        assert!(line.contains(&format!("(tested: {})", versions.join(", "))), "{line}");
     }
 }
 
