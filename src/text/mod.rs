@@ -1,6 +1,5 @@
 //! What can be told from a line of text alone, whichever tool printed it. Pure.
 
-mod automaton;
 pub(crate) mod clip;
 mod literals;
 pub(crate) mod name;

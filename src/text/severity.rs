@@ -1,13 +1,12 @@
 //! What a line says about failure, judged by wording that many tools share.
 
-use std::sync::{LazyLock, Mutex, PoisonError};
+use std::cell::RefCell;
+use std::sync::LazyLock;
 
 use regex::bytes::Regex;
-use regex_automata::util::syntax;
-use regex_syntax::hir::{Hir, HirKind, Look};
 
-use super::automaton::{Automaton, Direction, Wanted};
 use super::pattern;
+use super::pattern_set::Together;
 
 /// Only this much of a line is judged.
 const MAX_JUDGED: usize = 300;
@@ -92,34 +91,13 @@ const FORMS: [(Severity, &str); 10] = [
 ];
 
 pub(crate) fn of(line: &[u8]) -> Severity {
-    // One pair for all threads, since each would take its time to fill the tables again.
-    static AUTOMATA: Mutex<Option<[Automaton; 2]>> = Mutex::new(None);
-    let mut shared = AUTOMATA.lock().unwrap_or_else(PoisonError::into_inner);
-    let pair = shared.get_or_insert_with(|| automata().expect("constant patterns"));
-    let line = &line[..line.len().min(MAX_JUDGED)];
-    let first = pair.iter_mut().filter_map(|half| half.search(line).first().copied()).min();
-    first.map_or(Severity::Plain, |form| FORMS[form].0)
-}
-
-/// One for each form's alternatives that start with `^`, and one for the rest. A single automaton
-/// would have a state for each pair of theirs.
-fn automata() -> Option<[Automaton; 2]> {
-    let (mut anchored, mut anywhere) = (Vec::new(), Vec::new());
-    for (_, form) in FORMS {
-        let form = syntax::parse_with(form, &pattern::on_bytes()).ok()?;
-        let choices = match form.kind() {
-            HirKind::Alternation(choices) => choices.clone(),
-            _ => vec![form],
-        };
-        let is_anchored =
-            |choice: &Hir| choice.properties().look_set_prefix().contains(Look::Start);
-        let (with, without) = choices.into_iter().partition(is_anchored);
-        // A form with no alternative here must not make the automaton try every position.
-        anchored.push(Hir::concat(vec![Hir::look(Look::Start), Hir::alternation(with)]));
-        anywhere.push(Hir::alternation(without));
+    thread_local! {
+        static SET: RefCell<Together> =
+            Together::new(FORMS.iter().map(|(_, form)| *form)).expect("constant patterns").into();
     }
-    let build = |forms: &[Hir]| Automaton::of(forms, Direction::Forward, Wanted::First);
-    Some([build(&anchored)?, build(&anywhere)?])
+    let line = &line[..line.len().min(MAX_JUDGED)];
+    let first = SET.with_borrow_mut(|set| set.matching(line).next());
+    first.map_or(Severity::Plain, |form| FORMS[form].0)
 }
 
 /// A line of a stack trace.

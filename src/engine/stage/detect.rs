@@ -51,7 +51,6 @@ struct Tool {
     name: String,
     pipeline: Pipeline,
     until: Vec<Pattern>,
-    until_set: PatternSet,
     is_verbatim: bool,
 }
 
@@ -63,15 +62,11 @@ impl Detect {
             (self.signs, self.filters) =
                 signs.map(|(sign, name)| (Pattern::from(sign.to_owned()), name.to_owned())).unzip();
         }
+        let signs = self.signs.iter().map(Some);
+        let name = &self.filters[self.sign_set.first(line, signs.clone(), |_| true)?];
         let current = self.current.map(|at| &self.tools[at].name);
-        let mut first = None;
-        for name in self.sign_set.matching(line, &self.signs).map(|at| &self.filters[at]) {
-            if current == Some(name) {
-                return None;
-            }
-            first.get_or_insert(name);
-        }
-        first.cloned()
+        let is_own = |at: usize| Some(&self.filters[at]) == current;
+        self.sign_set.first(line, signs, is_own).is_none().then(|| name.clone())
     }
 
     fn start(&mut self, name: String) {
@@ -86,13 +81,7 @@ impl Detect {
             let until = until.map(|source| source.clone().into()).collect();
             let pipeline = Pipeline::load(&name, &context).unwrap_or_default();
             let is_verbatim = definition.is_some_and(|definition| definition.verbatim);
-            self.tools.push(Tool {
-                name,
-                pipeline,
-                until,
-                until_set: PatternSet::default(),
-                is_verbatim,
-            });
+            self.tools.push(Tool { name, pipeline, until, is_verbatim });
         }
     }
 
@@ -139,8 +128,8 @@ impl Stage for Detect {
             self.start(name);
         }
         let Some(at) = self.current else { return out.emit(record) };
-        let Tool { until, until_set, .. } = &mut self.tools[at];
-        let is_last = until_set.matching(&record.text, until).next().is_some();
+        let until = &self.tools[at].until;
+        let is_last = until.iter().any(|pattern| pattern.is_match(&record.text));
         let counts = until.is_empty() && record.tag.is_none() && !record.is_blank();
         let recognitions = out.recognitions;
         self.with_tool(out, |tool, out| tool.push(record, out));

@@ -15,7 +15,7 @@ use crate::engine::fields::Fields;
 use crate::engine::record::{Priority, Record};
 use crate::language::list::List;
 use crate::language::load::Context;
-use crate::language::template::Template;
+use crate::language::template::{Template, Values};
 use crate::text::name::Name;
 use crate::text::pattern::Pattern;
 use crate::text::pattern_set::PatternSet;
@@ -93,18 +93,10 @@ impl Rule {
 
 pub(super) struct Match {
     keys: Keys,
-    /// The states entered so far, and the position of the current one.
-    states: Vec<State>,
-    current: usize,
+    state: Name,
     patterns: PatternSet,
     memory: Memory,
     keeps_all: bool,
-}
-
-struct State {
-    name: Name,
-    /// For each rule, whether it applies in this state.
-    has_rule: Vec<bool>,
 }
 
 #[derive(Default)]
@@ -123,53 +115,31 @@ impl Keys {
             let rule = rule.get_ref();
             context.allows(&rule.wanted, &rule.unless, rule.cut || rule.drop)
         });
-        self.rules.shrink_to_fit();
-        let mut stage = Match {
-            keys: self,
-            states: Vec::new(),
-            current: 0,
-            patterns: PatternSet::default(),
-            memory: Memory::default(),
-            keeps_all: context.keeps_all,
-        };
-        stage.enter(START);
-        stage
+        let (patterns, memory) = Default::default();
+        Match { keys: self, state: START, patterns, memory, keeps_all: context.keeps_all }
     }
 }
 
 impl Match {
-    fn enter(&mut self, name: Name) {
-        let known = self.states.iter().position(|state| state.name == name);
-        self.current = known.unwrap_or(self.states.len());
-        if known.is_none() {
-            let applies = |rule: &Rule| rule.states.is_empty() || rule.states.contains(&name);
-            let has_rule = self.keys.rules.iter().map(|rule| applies(rule.get_ref())).collect();
-            self.states.push(State { name, has_rule });
-        }
-    }
-
     /// The first rule from `first` on that fits. It leaves its captures in the record.
-    fn find(&mut self, first: usize, record: &mut Record, cwd: &[u8]) -> Option<usize> {
-        let all = &self.keys.rules;
-        let patterns = all.iter().map(|rule| rule.get_ref().re.as_deref());
-        let has_rule = &self.states[self.current].has_rule;
-        for candidate in self.patterns.candidates(&record.text, patterns) {
-            let at = candidate.position;
-            if at < first || !has_rule[at] {
-                continue;
-            }
-            let rule = all[at].get_ref();
-            if let Some(pattern) = &rule.re {
-                if !candidate.matches(pattern, &record.text) {
-                    continue;
-                }
-                record.fields.capture(pattern, &record.text);
+    fn find(&mut self, mut first: usize, record: &mut Record, cwd: &[u8]) -> Option<usize> {
+        let rules = &self.keys.rules;
+        loop {
+            let patterns = rules.iter().map(|rule| rule.get_ref().re.as_deref());
+            let applies = |at: usize| {
+                let states = &rules[at].get_ref().states;
+                at >= first && (states.is_empty() || states.contains(&self.state))
+            };
+            let at = self.patterns.first(&record.text, patterns, applies)?;
+            let rule = rules[at].get_ref();
+            for (name, value) in rule.re.iter().flat_map(|pattern| pattern.groups(&record.text)) {
+                record.fields.set(name, value);
             }
             if self.memory.conditions_hold(at, rule, record, cwd) {
                 return Some(at);
             }
+            first = at + 1;
         }
-        None
     }
 }
 
@@ -184,10 +154,8 @@ impl Stage for Match {
         }
         let mut first = 0;
         while let Some(at) = self.find(first, &mut record, &out.cwd) {
-            let state_has_rules = self.current > 0;
-            if let Some(state) = self.keys.rules[at].get_ref().goto {
-                self.enter(state);
-            }
+            let state_has_rules = self.state != START;
+            self.state = self.keys.rules[at].get_ref().goto.unwrap_or(self.state);
             out.origin.offset = self.keys.rules[at].span().start;
             if let Some(trace) = &mut out.account.trace {
                 trace.reached.insert(out.origin);
@@ -230,7 +198,7 @@ impl Stage for Match {
 
     fn finish(&mut self, out: &mut Output) {
         let totals = Record { fields: mem::take(&mut self.memory).fields, ..Record::default() };
-        self.current = 0;
+        self.state = START;
         if !out.is_unfinished
             && let Some(text) = Template::first(&self.keys.footer, &totals, &out.cwd)
         {
@@ -243,7 +211,7 @@ impl Stage for Match {
     }
 
     fn is_running(&self) -> bool {
-        self.keys.running.contains(&self.states[self.current].name)
+        self.keys.running.contains(&self.state)
     }
 }
 
@@ -269,9 +237,8 @@ impl Memory {
     /// Stores what the rule says to, and gives the record what was stored before.
     fn learn(&mut self, rule: &Rule, record: &mut Record, cwd: &[u8]) {
         for &name in rule.remember.iter() {
-            match name {
-                Name::TEXT => self.fields.set(name, &record.text),
-                _ => self.fields.copy_from(&record.fields, name),
+            if let Some(value) = record.field(name) {
+                self.fields.set(name, value);
             }
         }
         for (&counter, amount) in &rule.add {

@@ -44,26 +44,17 @@ impl Keys {
 struct Prefixes {
     patterns: List<Pattern>,
     set: PatternSet,
-    /// The latest line had one, so the next probably has too, and ruling it out would be wasted.
-    is_expected: bool,
 }
 
 impl Prefixes {
     fn new(patterns: List<Pattern>) -> Self {
-        Self { patterns, set: PatternSet::default(), is_expected: false }
+        Self { patterns, set: PatternSet::default() }
     }
 
     fn length_in(&mut self, line: &[u8]) -> Option<usize> {
-        let Self { patterns, set, is_expected } = self;
-        if patterns.is_empty()
-            || (!*is_expected && set.candidates(line, patterns.iter().map(Some)).is_empty())
-        {
-            return None;
-        }
-        let mut lengths = patterns.iter().filter_map(|pattern| pattern.prefix_length(line));
-        let length = lengths.find(|&length| length > 0);
-        *is_expected = length.is_some();
-        length
+        let first = self.set.first(line, self.patterns.iter().map(Some), |_| true)?;
+        let mut lengths = self.patterns[first..].iter().filter_map(|it| it.prefix_length(line));
+        lengths.find(|&length| length > 0)
     }
 }
 

@@ -23,6 +23,7 @@ use crate::language::library::Library;
 use crate::language::library::Origin;
 use crate::language::load::Context;
 use crate::screen::{self, Line, Mode, SNIFF_BYTES, Screen};
+use crate::text::pattern::Pattern;
 use last_lines::LastLines;
 pub(crate) use live::Pause;
 use open_line::OpenLine;
@@ -78,6 +79,8 @@ pub(crate) struct Compactor {
     binary: Option<Vec<u8>>,
     screen: Screen,
     pipeline: Pipeline,
+    /// The likeliest to be needed is last.
+    unprepared: Vec<Rc<Pattern>>,
     staged: Output,
     budget: Budget,
     open_line: OpenLine,
@@ -109,7 +112,11 @@ impl Compactor {
     }
 
     pub(super) fn with(pipeline: Pipeline, setup: Setup) -> Self {
+        let mut unprepared = pipeline.patterns();
+        unprepared.reverse();
+        unprepared.sort_by_key(|pattern| pattern.is_likely_needed());
         Self {
+            unprepared,
             start: Some(Vec::new()),
             start_fed: 0,
             binary: None,
@@ -145,10 +152,8 @@ impl Compactor {
     }
 
     /// Compiles one pattern ahead of its use. False once there is none left.
-    pub(crate) fn prepare(&self) -> bool {
-        let waiting = self.pipeline.patterns().into_iter().filter(|pattern| pattern.is_waiting());
-        let next = waiting.min_by_key(|pattern| !pattern.is_likely_needed());
-        next.inspect(|pattern| pattern.prepare()).is_some()
+    pub(crate) fn prepare(&mut self) -> bool {
+        self.unprepared.pop().inspect(|pattern| pattern.prepare()).is_some()
     }
 
     /// Lowers the bound on all that is printed, also in the middle of a run.

@@ -5,11 +5,12 @@
 mod catalog;
 mod fates;
 mod lookalikes;
+mod patterns;
 mod pauses;
-mod shortcuts;
 
 use std::path::Path;
 use std::rc::Rc;
+use std::sync::LazyLock;
 use std::time::Duration;
 
 use bstr::{BString, ByteSlice};
@@ -26,7 +27,7 @@ use crate::catalog::Catalog;
 use crate::catalog::case::Case;
 use crate::language::library::Origin;
 use crate::language::{GENERIC, Io, Library, Purpose, Source, load, unread};
-use crate::text::{pattern, pattern_set, shape};
+use crate::text::{pattern, shape};
 
 const RECALL: &str = "tokcut raw 7f3";
 
@@ -66,19 +67,22 @@ fn custom(text: &str) -> Setup {
 }
 
 struct Recorded {
-    name: String,
-    case: Case,
+    name: &'static str,
+    case: &'static Case,
     setup: Setup,
 }
 
 impl Recorded {
+    /// Reads the files once for all tests. A setup cannot be shared between their threads.
     fn all() -> impl Iterator<Item = Self> {
-        let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/cases");
-        Case::find(&root).unwrap().into_iter().map(move |path| {
-            let name = path.strip_prefix(&root).unwrap().display().to_string();
-            let case = Case::read(&path).unwrap();
-            Self { name, setup: case.setup(&Catalog::default()).unwrap(), case }
-        })
+        static CASES: LazyLock<Vec<(String, Case)>> = LazyLock::new(|| {
+            let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/cases");
+            let name = |path: &Path| path.strip_prefix(&root).unwrap().display().to_string();
+            let paths = Case::find(&root).unwrap();
+            paths.iter().map(|path| (name(path), Case::read(path).unwrap())).collect()
+        });
+        let setup = |case: &Case| case.setup(&Catalog::default()).unwrap();
+        CASES.iter().map(move |(name, case)| Self { name, setup: setup(case), case })
     }
 
     /// Its lines as a screen settles them, each with its newline.
