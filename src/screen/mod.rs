@@ -21,7 +21,7 @@ pub(crate) use sniff::{SNIFF_BYTES, is_binary};
 pub(crate) use styled::Styled;
 pub(crate) use width::{columns, length_within};
 use window::Window;
-pub(crate) use window::{LONGEST_LINE, Line, line_buffer};
+pub(crate) use window::{LONGEST_LINE, Line};
 
 /// The width of the PTY when no person is watching. Nothing that was measured cuts lines at it.
 pub(crate) const WIDE: u16 = 1000;

@@ -11,7 +11,6 @@ use super::{WIDE, frame};
 /// A longer line is broken into pieces of this size.
 pub(crate) const LONGEST_LINE: usize = 2 << 20;
 const ROWS: usize = 50;
-const USUAL_LINE: usize = 120;
 /// So many spaces up to the edge are there to end the line.
 const MIN_WRAP_PADDING: usize = 24;
 /// Nothing redraws a row this long, and a window full of them would be large.
@@ -24,11 +23,6 @@ pub(crate) struct Line {
     pub(crate) ended: bool,
     /// A carriage return stood before its newline, and is not in `text`.
     pub(crate) had_return: bool,
-}
-
-/// Room for a line. Most then take memory of one size, which is the quickest to get again.
-pub(crate) fn line_buffer(length: usize) -> Vec<u8> {
-    Vec::with_capacity(length.max(USUAL_LINE))
 }
 
 #[derive(Default)]
@@ -113,9 +107,6 @@ impl Window {
                     self.write_pending();
                 }
             } else {
-                if row.text.capacity() == 0 {
-                    row.text = line_buffer(now.len());
-                }
                 row.text.resize(self.offset, b' ');
                 row.text.extend_from_slice(now);
                 self.offset += now.len();

@@ -138,14 +138,10 @@ fn head_and_the_tail_of_a_log_stay_windows() {
 }
 
 #[test]
-fn a_flood_gives_the_same_text_where_no_second_thread_can_start() {
+fn a_flood_is_compacted_in_little_address_space() {
     let sandbox = Sandbox::new();
     sandbox.write("work/log", [varied(5000), "error: disk full\n".into(), varied(5000)].concat());
-    let text = |variables: &str| {
-        let line = format!("{variables} tokcut filter --as make --status 1 <log | sed '$d'");
-        sandbox.bash(&line).succeeded()
-    };
-    assert!(text("").contains("error: disk full\n"));
-    // No system has room for a stack of this size.
-    assert_eq!(text(&format!("RUST_MIN_STACK={}", 1_u64 << 60)), text(""));
+    // The debug build's own code takes some tens of megabytes.
+    let output = sandbox.bash("ulimit -v 131072 2>&-; tokcut filter --as make --status 1 <log");
+    assert!(output.succeeded().contains("error: disk full\n"));
 }

@@ -77,8 +77,12 @@ fn the_runtime_the_pty_the_parser_and_unsafe_code_each_stay_in_one_module() {
 }
 
 #[test]
-fn pure_modules_do_no_io_and_read_no_clock() {
+fn pure_modules_do_no_io_read_no_clock_and_start_no_thread() {
     for module in ["rewrite", "engine", "language", "text", "screen"] {
         assert_none(uses(module, r"\b(fs|env|process)::|\b(Instant|SystemTime)\b|\be?println!"));
+        // The shell parser recurses without a limit, and gets a larger stack by a thread that it waits for.
+        let threads =
+            uses(module, r"\bthread::|\bstd::sync::(\{.*)?(Arc|Mutex|RwLock|mpsc|atomic)");
+        assert_none(threads.into_iter().filter(|place| !place.contains("src/rewrite/")).collect());
     }
 }

@@ -2,7 +2,7 @@
 //! are one *kind*, and kinds with the same exception and place are one *cause*.
 
 use std::collections::VecDeque;
-use std::sync::Arc;
+use std::rc::Rc;
 
 use bstr::ByteSlice;
 use foldhash::HashMap;
@@ -27,11 +27,11 @@ pub(super) enum Detail {
 }
 
 pub(super) struct Block {
-    pub(super) pieces: Vec<Arc<Piece>>,
+    pub(super) pieces: Vec<Rc<Piece>>,
     /// The lines just before it.
-    before: Vec<Arc<Piece>>,
+    before: Vec<Rc<Piece>>,
     /// The line that says what went wrong.
-    pub(super) message: Arc<Piece>,
+    pub(super) message: Rc<Piece>,
     pub(super) severity: Severity,
     pub(super) kind: u64,
     pub(super) cause: u64,
@@ -50,9 +50,9 @@ pub(super) struct Cause {
 }
 
 struct Open {
-    pieces: Vec<Arc<Piece>>,
-    later: VecDeque<Arc<Piece>>,
-    before: Vec<Arc<Piece>>,
+    pieces: Vec<Rc<Piece>>,
+    later: VecDeque<Rc<Piece>>,
+    before: Vec<Rc<Piece>>,
     /// How many failing tests it stands for, if a filter has said so and thereby where it ends.
     failures: usize,
     has_message: bool,
@@ -90,7 +90,7 @@ impl Causes {
     }
 
     /// Takes the pieces of a record that a filter has labelled as `failures` failing tests.
-    pub(super) fn push_failure(&mut self, pieces: &[Arc<Piece>], failures: usize) {
+    pub(super) fn push_failure(&mut self, pieces: &[Rc<Piece>], failures: usize) {
         self.close();
         let mut open = Open::new(&pieces[0], Vec::new());
         open.failures = failures;
@@ -99,7 +99,7 @@ impl Causes {
     }
 
     /// `recent` holds the pieces before this one. Says whether it is part of a block.
-    pub(super) fn push(&mut self, piece: &Arc<Piece>, recent: &VecDeque<Arc<Piece>>) -> bool {
+    pub(super) fn push(&mut self, piece: &Rc<Piece>, recent: &VecDeque<Rc<Piece>>) -> bool {
         if let Some(open) = &mut self.open {
             if open.accepts(piece) {
                 open.add(piece);
@@ -203,7 +203,7 @@ impl Shelf {
 }
 
 impl Open {
-    fn new(first: &Arc<Piece>, before: Vec<Arc<Piece>>) -> Self {
+    fn new(first: &Rc<Piece>, before: Vec<Rc<Piece>>) -> Self {
         let in_traceback = is_traceback(first);
         Self {
             pieces: vec![first.clone()],
@@ -257,7 +257,7 @@ impl Open {
         accepts
     }
 
-    fn add(&mut self, piece: &Arc<Piece>) {
+    fn add(&mut self, piece: &Rc<Piece>) {
         if self.pieces.len() < END_LINES {
             return self.pieces.push(piece.clone());
         }
@@ -277,7 +277,7 @@ fn is_sequel(piece: &Piece) -> bool {
     piece.body().starts_with(b"Caused by") || piece.body().starts_with(b"E  ")
 }
 
-fn is_innermost_last(pieces: &[Arc<Piece>]) -> bool {
+fn is_innermost_last(pieces: &[Rc<Piece>]) -> bool {
     if pieces.iter().any(|piece| piece.text.ends_with(b"(most recent call first):")) {
         return false;
     }
@@ -293,7 +293,7 @@ fn is_error(piece: &Piece) -> bool {
 }
 
 /// The first error in a block, or its title if it has none.
-fn message_of(pieces: &[Arc<Piece>]) -> Option<&Arc<Piece>> {
+fn message_of(pieces: &[Rc<Piece>]) -> Option<&Rc<Piece>> {
     match pieces {
         [first, ..] if first.severity <= Severity::Error && !is_traceback(first) => Some(first),
         _ => {
@@ -313,8 +313,8 @@ fn message_of(pieces: &[Arc<Piece>]) -> Option<&Arc<Piece>> {
 }
 
 /// The frame nearest to the error: Python prints it last, and other languages first.
-fn innermost(pieces: &[Arc<Piece>], any: bool) -> Option<&Arc<Piece>> {
-    let is_wanted = |piece: &&Arc<Piece>| {
+fn innermost(pieces: &[Rc<Piece>], any: bool) -> Option<&Rc<Piece>> {
+    let is_wanted = |piece: &&Rc<Piece>| {
         severity::frame(piece.body()).is_some_and(|frame| any || frame == Frame::Own)
     };
     if is_innermost_last(pieces) {
@@ -334,7 +334,7 @@ impl Block {
     }
 
     /// Each of its lines, and those before it, with how soon it gets room.
-    pub(super) fn details(&self) -> Vec<(&Arc<Piece>, Detail)> {
+    pub(super) fn details(&self) -> Vec<(&Rc<Piece>, Detail)> {
         let own = innermost(&self.pieces, false).map(|piece| piece.number);
         let deepest = innermost(&self.pieces, true).map(|piece| piece.number);
         // With no frame of the project's own, the innermost few are all that there is to go by.
@@ -347,7 +347,7 @@ impl Block {
             let frame = severity::frame(piece.body());
             let source_of =
                 frame_above.filter(|(depth, _)| frame.is_none() && piece.depth > *depth);
-            let is = |other: &Arc<Piece>| other.number == piece.number;
+            let is = |other: &Rc<Piece>| other.number == piece.number;
             errors += usize::from(frame.is_none() && piece.severity >= Severity::Located);
             others += usize::from(frame.is_none() && source_of.is_none() && !piece.is_blank);
             let detail = match frame {
@@ -379,7 +379,7 @@ impl Block {
         }
         let before =
             if self.severity == Severity::LastWord { Detail::Explanation } else { Detail::Context };
-        let leads_up = |piece: &&Arc<Piece>| {
+        let leads_up = |piece: &&Rc<Piece>| {
             // The end of another failure would read as the start of this one.
             let is_foreign =
                 piece.membership() != Membership::Outside && self.severity != Severity::LastWord;

@@ -1,7 +1,7 @@
 //! The order in which the candidates get the room that there is.
 
 use std::cmp::Reverse;
-use std::sync::Arc;
+use std::rc::Rc;
 
 use foldhash::HashMap;
 
@@ -266,7 +266,7 @@ impl Choice<'_, '_> {
     }
 
     /// Shares `percent` of the room among the ends of the failing steps.
-    fn ends(&mut self, ends: &[&[Arc<Piece>]], percent: usize, reach: Reach) {
+    fn ends(&mut self, ends: &[&[Rc<Piece>]], percent: usize, reach: Reach) {
         let limit = self.more(percent);
         for (at, lines) in ends.iter().enumerate() {
             let share = limit.saturating_sub(self.picks.bytes) / (ends.len() - at);
@@ -275,7 +275,7 @@ impl Choice<'_, '_> {
     }
 
     /// Takes lines backwards from the end, unbroken but for routine ones.
-    fn tail(&mut self, lines: &[Arc<Piece>], limit: usize, reach: Reach) {
+    fn tail(&mut self, lines: &[Rc<Piece>], limit: usize, reach: Reach) {
         let mut counts: HashMap<u64, usize> = HashMap::default();
         for piece in lines {
             *counts.entry(piece.shape).or_default() += 1;

@@ -2,14 +2,13 @@
 
 use std::collections::VecDeque;
 use std::mem;
-use std::sync::Arc;
+use std::rc::Rc;
 
 use foldhash::HashSet;
 
 use super::Outcome;
 use super::causes::{Causes, Detail};
 use super::choice;
-use super::entry::Entry;
 use super::listing::Listing;
 use super::picks::{Picks, Shown};
 use super::piece::{Piece, Splitter};
@@ -18,6 +17,7 @@ use super::units::Units;
 use crate::engine::account::Account;
 use crate::engine::account::lines::Lines;
 use crate::engine::record::Priority;
+use crate::engine::record::Record;
 use crate::language::definition::Purpose;
 use crate::text::severity::Severity;
 use crate::text::shape;
@@ -34,7 +34,7 @@ pub(super) struct Digest {
     units: Units,
     splitter: Splitter,
     /// The pieces of the record being taken.
-    pieces: Vec<Arc<Piece>>,
+    pieces: Vec<Rc<Piece>>,
     bytes: usize,
     printed: HashSet<u64>,
     pub(super) kept: Kept,
@@ -44,10 +44,10 @@ pub(super) struct Digest {
 pub(super) struct Kept {
     pub(super) budget: usize,
     pub(super) purpose: Purpose,
-    pub(super) first: Vec<Arc<Piece>>,
+    pub(super) first: Vec<Rc<Piece>>,
     pub(super) tail: Recent,
     /// The lines up to the end of each failing step.
-    pub(super) step_ends: Vec<Vec<Arc<Piece>>>,
+    pub(super) step_ends: Vec<Vec<Rc<Piece>>>,
     pending_step_end: Option<u64>,
     pub(super) pinned: Recent,
     pub(super) provisional: Recent,
@@ -55,20 +55,20 @@ pub(super) struct Kept {
     pub(super) samples: Samples,
     pub(super) listing: Listing,
     /// Failing tests by name, each with the piece that reports it, and how many there are in all.
-    pub(super) failures: Vec<(Vec<u8>, Arc<Piece>)>,
+    pub(super) failures: Vec<(Vec<u8>, Rc<Piece>)>,
     pub(super) failure_count: usize,
 }
 
 /// The latest pieces, within a size.
 #[derive(Default)]
 pub(super) struct Recent {
-    pub(super) pieces: VecDeque<Arc<Piece>>,
+    pub(super) pieces: VecDeque<Rc<Piece>>,
     bytes: usize,
     has_lost_some: bool,
 }
 
 impl Recent {
-    fn push(&mut self, piece: &Arc<Piece>, capacity: usize) {
+    fn push(&mut self, piece: &Rc<Piece>, capacity: usize) {
         self.bytes += piece.cost();
         self.pieces.push_back(piece.clone());
         while self.bytes > capacity && self.pieces.len() > 1 {
@@ -105,19 +105,19 @@ impl Digest {
         }
     }
 
-    pub(super) fn push(&mut self, entry: Entry) {
-        self.bytes = self.bytes.saturating_add(entry.text.len() + 1);
+    pub(super) fn push(&mut self, record: Record) {
+        self.bytes = self.bytes.saturating_add(record.text.len() + 1);
         if self.bytes > self.kept.budget {
             self.splitter.width = self.kept.width(self.kept.budget);
         }
-        self.through_units(|units, sink| units.push(entry, sink));
+        self.through_units(|units, sink| units.push(record, sink));
     }
 
     fn through_units(&mut self, work: impl FnOnce(&mut Units, super::units::Sink)) {
         let Self { units, splitter, pieces, kept, .. } = self;
-        work(units, &mut |mut entry, whole| {
-            splitter.split(&mut entry, whole, pieces);
-            kept.take(&mut entry, pieces);
+        work(units, &mut |mut record, whole| {
+            splitter.split(&mut record, whole, pieces);
+            kept.take(&mut record, pieces);
             pieces.clear();
         });
     }
@@ -140,7 +140,7 @@ impl Digest {
     pub(super) fn take_provisional(&mut self) -> Vec<(usize, Lines)> {
         let pieces = mem::take(&mut self.kept.provisional).pieces.into_iter();
         let unshown = pieces.filter(|piece| !self.printed.contains(&piece.number));
-        unshown.filter_map(Arc::into_inner).map(|piece| (piece.cost(), piece.lines)).collect()
+        unshown.filter_map(Rc::into_inner).map(|piece| (piece.cost(), piece.lines)).collect()
     }
 
     /// Everything that has not been shown, in order.
@@ -213,20 +213,20 @@ impl Kept {
         room / if self.purpose == Purpose::Read { 2 } else { 4 }
     }
 
-    fn take(&mut self, entry: &mut Entry, pieces: &[Arc<Piece>]) {
-        if entry.role.priority == Priority::Provisional {
+    fn take(&mut self, record: &mut Record, pieces: &[Rc<Piece>]) {
+        if record.role.priority == Priority::Provisional {
             let capacity = self.budget.saturating_mul(16);
             return pieces.iter().for_each(|piece| self.provisional.push(piece, capacity));
         }
-        let is_failure = !entry.labels.is_empty();
+        let is_failure = !record.labels.is_empty();
         if is_failure {
-            self.causes.push_failure(pieces, entry.labels.len());
-            self.failure_count += entry.labels.len();
+            self.causes.push_failure(pieces, record.labels.len());
+            self.failure_count += record.labels.len();
             let room = (self.budget / 8).saturating_sub(self.failures.len());
             self.failures
-                .extend(entry.labels.drain(..).take(room).map(|name| (name, pieces[0].clone())));
+                .extend(record.labels.drain(..).take(room).map(|name| (name, pieces[0].clone())));
         }
-        let place = entry.place.as_deref().filter(|_| !is_failure);
+        let place = record.place().filter(|_| !is_failure);
         let is_listed = place.is_some() || self.purpose == Purpose::Read;
         for piece in pieces {
             if self.first.len() < FIRST_LINES {

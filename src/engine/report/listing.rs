@@ -1,6 +1,6 @@
 //! Text that is read in order, file by file: matches, diagnostics, listings and diffs.
 
-use std::sync::Arc;
+use std::rc::Rc;
 
 use foldhash::HashSet;
 
@@ -30,7 +30,7 @@ pub(super) struct Listing {
 /// Neighbouring pieces of one file, or of none.
 struct Section {
     place: Option<Vec<u8>>,
-    pieces: Vec<Arc<Piece>>,
+    pieces: Vec<Rc<Piece>>,
     bytes: usize,
 }
 
@@ -49,7 +49,7 @@ impl Listing {
         self.sections.is_empty()
     }
 
-    pub(super) fn push(&mut self, piece: &Arc<Piece>, place: Option<&[u8]>) {
+    pub(super) fn push(&mut self, piece: &Rc<Piece>, place: Option<&[u8]>) {
         self.is_diff |= piece.role.in_diff;
         let continues = self.sections.last().filter(|last| last.place.as_deref() == place);
         let stored = continues.map_or(0, |section| section.bytes);
@@ -75,7 +75,7 @@ impl Listing {
         }
     }
 
-    fn pieces(&self) -> impl Iterator<Item = &Arc<Piece>> {
+    fn pieces(&self) -> impl Iterator<Item = &Rc<Piece>> {
         self.sections.iter().flat_map(|section| &section.pieces)
     }
 
@@ -168,7 +168,7 @@ fn equal_share(sections: &[&Section], mut room: usize) -> usize {
 
 /// How many of the pieces to show in `room`: a few less than would fit, if the text then ends
 /// between two records and not inside one.
-fn boundary(pieces: &[&Arc<Piece>], room: usize) -> usize {
+fn boundary(pieces: &[&Rc<Piece>], room: usize) -> usize {
     let mut total = 0;
     let mut best = (i32::MAX, 0);
     for (at, piece) in pieces.iter().enumerate() {

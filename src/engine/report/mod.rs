@@ -6,8 +6,6 @@
 mod causes;
 mod choice;
 mod digest;
-mod entry;
-mod feeder;
 mod index;
 mod listing;
 mod outliers;
@@ -27,7 +25,6 @@ use crate::language::definition::Purpose;
 use crate::text::name::Name;
 use crate::text::severity::{self, Severity};
 use digest::Digest;
-use feeder::Feeder;
 
 /// How the command ended, which decides how much of the budget its last lines get.
 #[derive(Clone, Copy, PartialEq)]
@@ -48,7 +45,7 @@ pub(super) struct Budget {
     purpose: Purpose,
     held: Vec<Record>,
     /// Takes over from `held`.
-    feeder: Option<Feeder>,
+    digest: Option<Digest>,
     /// Of all that is waiting to be printed, in either.
     held_bytes: usize,
     held_lines: u64,
@@ -68,7 +65,7 @@ impl Budget {
             held_rows: 0,
             purpose,
             held: Vec::new(),
-            feeder: None,
+            digest: None,
             held_bytes: 0,
             held_lines: 0,
             provisional: 0,
@@ -94,30 +91,19 @@ impl Budget {
         self.held_lines += record.lines.count();
         self.provisional += usize::from(record.role.priority == Priority::Provisional);
         self.has_explanation |= record.is_pinned() || !record.labels.is_empty();
-        match &mut self.feeder {
-            Some(feeder) => feeder.push(record.into()),
+        match &mut self.digest {
+            Some(digest) => digest.push(record),
             None => self.held.push(record),
         }
-        if self.feeder.is_none() && self.held_bytes > self.bytes {
-            self.feeder();
+        if self.digest.is_none() && self.held_bytes > self.bytes {
+            self.digest();
         }
-    }
-
-    fn feeder(&mut self) -> &mut Feeder {
-        let new = || Feeder::new(Digest::new(self.bytes, self.purpose));
-        let feeder = self.feeder.get_or_insert_with(new);
-        for record in mem::take(&mut self.held) {
-            feeder.push(record.into());
-        }
-        feeder
     }
 
     fn digest(&mut self) -> &mut Digest {
-        self.feeder().digest()
-    }
-
-    fn digest_if_any(&mut self) -> Option<&mut Digest> {
-        self.feeder.as_mut().map(Feeder::digest)
+        let digest = self.digest.get_or_insert_with(|| Digest::new(self.bytes, self.purpose));
+        self.held.drain(..).for_each(|record| digest.push(record));
+        digest
     }
 
     /// The size of what [`release_all`](Self::release_all) would give.
@@ -138,10 +124,10 @@ impl Budget {
     }
 
     /// Whether the output has a verdict or an error, which would explain a failure.
-    pub(super) fn has_explanation(&mut self) -> bool {
+    pub(super) fn has_explanation(&self) -> bool {
         let is_error = |line| severity::of(line) >= Severity::Suspect;
         self.has_explanation
-            || self.digest_if_any().is_some_and(|digest| digest.has_errors())
+            || self.digest.as_ref().is_some_and(|digest| digest.has_errors())
             || self.held.iter().any(|record| record.text.split(|&byte| byte == b'\n').any(is_error))
     }
 
@@ -156,7 +142,7 @@ impl Budget {
         let records = self.held.extract_if(.., is_retold);
         let mut retold: Vec<_> =
             records.map(|record| (record.text.len() + 1, record.lines)).collect();
-        retold.extend(self.digest_if_any().into_iter().flat_map(Digest::take_provisional));
+        retold.extend(self.digest.iter_mut().flat_map(Digest::take_provisional));
         self.held_bytes -= retold.iter().map(|(bytes, _)| bytes).sum::<usize>();
         self.held_lines -= retold.iter().map(|(_, lines)| lines.count()).sum::<u64>();
         retold.into_iter().map(|(_, lines)| lines).collect()
@@ -188,10 +174,10 @@ impl Budget {
     }
 
     pub(super) fn release_all(&mut self, account: &mut Account) -> Vec<u8> {
-        if self.digest_if_any().is_some_and(|digest| !digest.is_complete()) {
+        if self.digest.as_ref().is_some_and(|digest| !digest.is_complete()) {
             return self.release_best(self.held_bytes(), Outcome::Unknown, account);
         }
-        let mut text = self.feeder.take().map_or(Vec::new(), |mut it| it.digest().all(account));
+        let mut text = self.digest.take().map_or(Vec::new(), |mut it| it.all(account));
         for record in self.held.drain(..) {
             account.show(&record.lines);
             text.extend_from_slice(&record.text);
@@ -211,7 +197,7 @@ impl Budget {
         outcome: Outcome,
         account: &mut Account,
     ) -> Vec<u8> {
-        if self.feeder.is_none() {
+        if self.digest.is_none() {
             self.bytes = self.bytes.min(room.max(2000).saturating_mul(2));
         }
         let rows = self.spare_rows;
@@ -221,7 +207,7 @@ impl Budget {
     }
 
     fn reset(&mut self) {
-        self.has_explanation |= self.feeder.take().is_some_and(|mut it| it.digest().has_errors());
+        self.has_explanation |= self.digest.take().is_some_and(|it| it.has_errors());
         (self.held_bytes, self.held_lines, self.provisional) = (0, 0, 0);
         self.spare_rows =
             self.spare_rows.saturating_sub(mem::take(&mut self.held_rows)).max(EXTRA_ROWS / 4);

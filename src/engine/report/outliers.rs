@@ -1,6 +1,6 @@
 //! Lines whose numbers are far from those of their like lines.
 
-use std::sync::Arc;
+use std::rc::Rc;
 
 use super::piece::Piece;
 
@@ -20,13 +20,13 @@ struct Column {
     count: usize,
     sum: f64,
     /// Largest first, with one more than can stand out, to compare them with.
-    largest: Vec<(f64, Arc<Piece>)>,
-    smallest: Option<(f64, Arc<Piece>)>,
+    largest: Vec<(f64, Rc<Piece>)>,
+    smallest: Option<(f64, Rc<Piece>)>,
     next_smallest: Option<f64>,
 }
 
 impl Outliers {
-    pub(super) fn add(&mut self, piece: &Arc<Piece>) {
+    pub(super) fn add(&mut self, piece: &Rc<Piece>) {
         for (at, value) in numbers(piece.body()).take(MAX_COLUMNS).enumerate() {
             if at == self.0.len() {
                 self.0.push(Column::default());
@@ -35,13 +35,13 @@ impl Outliers {
         }
     }
 
-    pub(super) fn pieces(&self) -> impl Iterator<Item = &Arc<Piece>> {
+    pub(super) fn pieces(&self) -> impl Iterator<Item = &Rc<Piece>> {
         self.0.iter().filter(|column| column.count >= MIN_LINES).flat_map(Column::outliers)
     }
 }
 
 impl Column {
-    fn add(&mut self, value: f64, piece: &Arc<Piece>) {
+    fn add(&mut self, value: f64, piece: &Rc<Piece>) {
         self.count += 1;
         self.sum += value;
         if self.largest.get(EXTREMES).is_none_or(|(least, _)| value > *least) {
@@ -60,7 +60,7 @@ impl Column {
         }
     }
 
-    fn outliers(&self) -> impl Iterator<Item = &Arc<Piece>> {
+    fn outliers(&self) -> impl Iterator<Item = &Rc<Piece>> {
         let extremes: f64 = self.largest.iter().map(|(value, _)| value).sum();
         let mean = (self.sum - extremes) / (self.count - self.largest.len()) as f64;
         let usual_top = self.largest.last().map_or(0.0, |(value, _)| *value);

@@ -1,7 +1,7 @@
 //! The pieces chosen so far, what they cost, and their text.
 
 use std::collections::BTreeMap;
-use std::sync::Arc;
+use std::rc::Rc;
 
 use foldhash::HashSet;
 
@@ -23,7 +23,7 @@ pub(super) struct Picks<'a> {
 }
 
 struct Pick {
-    piece: Arc<Piece>,
+    piece: Rc<Piece>,
     /// What is shown in place of its text, if that was too long.
     clipped: Option<Vec<u8>>,
     note: String,
@@ -51,7 +51,7 @@ impl<'a> Picks<'a> {
     /// Takes the pieces with their headings or, if the total would pass `limit`, none.
     pub(super) fn take<'p>(
         &mut self,
-        pieces: impl IntoIterator<Item = &'p Arc<Piece>>,
+        pieces: impl IntoIterator<Item = &'p Rc<Piece>>,
         limit: usize,
     ) -> bool {
         let before = self.bytes;
@@ -74,14 +74,14 @@ impl<'a> Picks<'a> {
     }
 
     /// Takes the piece, or else as much of its two ends as fits.
-    pub(super) fn take_clipped(&mut self, piece: &Arc<Piece>, limit: usize) {
+    pub(super) fn take_clipped(&mut self, piece: &Rc<Piece>, limit: usize) {
         let room = limit.saturating_sub(self.bytes + 2 * GAP.len() + 24);
         if !self.take([piece], limit) && room >= 20 && piece.heading.is_none() {
             self.insert(piece, room);
         }
     }
 
-    fn insert(&mut self, piece: &Arc<Piece>, width: usize) {
+    fn insert(&mut self, piece: &Rc<Piece>, width: usize) {
         let shorter = (piece.text.len() > width).then(|| piece.text.clone());
         let clipped =
             shorter.and_then(|mut text| (clip_middle(&mut text, width) > 0).then_some(text));

@@ -1,12 +1,13 @@
 //! A *piece* is what the budget shows or leaves out as one: usually a line. Each knows the heading
 //! that it stands under, so that it is never shown under another.
 
-use std::sync::{Arc, OnceLock};
+use std::cell::OnceCell;
+use std::rc::Rc;
 
 use bstr::ByteSlice;
 
-use super::entry::Entry;
 use crate::engine::account::lines::Lines;
+use crate::engine::record::Record;
 use crate::engine::record::{Priority, Role};
 use crate::text::clip::clip_middle;
 use crate::text::severity::{self, Severity};
@@ -27,7 +28,7 @@ pub(super) struct Piece {
     pub(super) margin: usize,
     /// Its indentation; negative for a heading that a filter has marked.
     pub(super) depth: i32,
-    pub(super) heading: Option<Arc<Piece>>,
+    pub(super) heading: Option<Rc<Piece>>,
     /// The input lines that count as shown if the pieces from `first_of_lines` to this one are.
     pub(super) lines: Lines,
     pub(super) first_of_lines: u64,
@@ -39,7 +40,7 @@ pub(super) struct Piece {
     pub(super) severity: Severity,
     pub(super) shape: u64,
     /// Its part in an error's block, which is known only when that block has ended.
-    pub(super) block: OnceLock<Membership>,
+    pub(super) block: OnceCell<Membership>,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -72,7 +73,7 @@ impl Piece {
     }
 
     /// The piece, then its headings from the nearest outwards.
-    pub(super) fn with_headings(self: &Arc<Self>) -> impl Iterator<Item = &Arc<Self>> {
+    pub(super) fn with_headings(self: &Rc<Self>) -> impl Iterator<Item = &Rc<Self>> {
         std::iter::successors(Some(self), |piece| piece.heading.as_ref())
     }
 }
@@ -85,7 +86,7 @@ pub(super) struct Splitter {
     pub(super) count: u64,
     pub(super) solid_count: u64,
     /// The headings that the next piece may stand under, outermost first.
-    headings: Vec<Arc<Piece>>,
+    headings: Vec<Rc<Piece>>,
     pub(super) has_clipped: bool,
 }
 
@@ -95,12 +96,12 @@ impl Splitter {
         Self { width, judges_all, count: 0, solid_count: 0, headings, has_clipped: false }
     }
 
-    /// Takes the entry's text and lines. A `whole` entry stays one piece.
-    pub(super) fn split(&mut self, entry: &mut Entry, whole: bool, pieces: &mut Vec<Arc<Piece>>) {
-        let (text, lines) = (std::mem::take(&mut entry.text), entry.lines.take());
+    /// Takes the record's text and lines. A `whole` record stays one piece.
+    pub(super) fn split(&mut self, record: &mut Record, whole: bool, pieces: &mut Vec<Rc<Piece>>) {
+        let (text, lines) = (std::mem::take(&mut record.text), record.lines.take());
         let first = self.count;
         if whole || memchr::memchr(b'\n', &text).is_none() {
-            return pieces.push(self.piece(text, lines, first, None, entry));
+            return pieces.push(self.piece(text, lines, first, None, record));
         }
         // Where the lines can be matched up, less a heading, a piece stands for its own. Otherwise
         // the last piece stands for all, provided that the others are shown too.
@@ -116,7 +117,7 @@ impl Splitter {
                 None if at + 1 == count => (all.take(), first),
                 _ => (Lines::default(), self.count),
             };
-            let piece = self.piece(line.into(), lines, first, above, entry);
+            let piece = self.piece(line.into(), lines, first, above, record);
             above.get_or_insert(piece.depth);
             pieces.push(piece);
         }
@@ -129,9 +130,9 @@ impl Splitter {
         lines: Lines,
         first_of_lines: u64,
         above: Option<i32>,
-        entry: &Entry,
-    ) -> Arc<Piece> {
-        let role = entry.role;
+        record: &Record,
+    ) -> Rc<Piece> {
+        let role = record.role;
         let lost = clip_middle(&mut text, self.width);
         self.has_clipped |= lost > 0;
         let margin = if role.in_diff { 0 } else { margin(&text) };
@@ -147,9 +148,9 @@ impl Splitter {
         let is_judged = !is_blank
             && !role.in_diff
             && role.priority != Priority::Minor
-            && (self.judges_all || !entry.recognised);
+            && (self.judges_all || !record.recognised);
         let severity = match () {
-            () if above.is_none() && !entry.labels.is_empty() => Severity::Failure,
+            () if above.is_none() && !record.labels.is_empty() => Severity::Failure,
             () if is_judged => body.lines().map(severity::of).max().unwrap_or(Severity::Plain),
             () => Severity::Plain,
         };
@@ -157,17 +158,17 @@ impl Splitter {
         while nests && self.headings.last().is_some_and(|heading| heading.depth >= depth) {
             self.headings.pop();
         }
-        let piece = Arc::new(Piece {
+        let piece = Rc::new(Piece {
             number: self.count,
             solid_before: self.solid_count,
             shape: if is_judged { shape::of(body) } else { 0 },
             heading: self.headings.last().filter(|_| nests).cloned(),
             repeats_heading: above.is_some()
                 && indentation == 0
-                && entry.place.is_some()
-                && entry.labels.is_empty(),
-            has_place: entry.place.is_some(),
-            block: OnceLock::new(),
+                && record.place().is_some()
+                && record.labels.is_empty(),
+            has_place: record.place().is_some(),
+            block: OnceCell::new(),
             text,
             lost,
             margin,

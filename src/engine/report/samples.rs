@@ -1,6 +1,6 @@
 //! One sample and a count for each shape of line that is no error, in bounded memory.
 
-use std::sync::Arc;
+use std::rc::Rc;
 
 use foldhash::HashMap;
 
@@ -27,7 +27,7 @@ pub(super) enum Rank {
 }
 
 pub(super) struct Sample {
-    pub(super) piece: Arc<Piece>,
+    pub(super) piece: Rc<Piece>,
     pub(super) count: usize,
     pub(super) rank: Rank,
     outliers: Option<Box<Outliers>>,
@@ -58,7 +58,7 @@ impl Samples {
         }
     }
 
-    pub(super) fn push(&mut self, piece: &Arc<Piece>) {
+    pub(super) fn push(&mut self, piece: &Rc<Piece>) {
         if let Some(&at) = self.by_shape.get(&piece.shape) {
             self.known_in_a_row += 1;
             let sample = &mut self.samples[at];
@@ -110,7 +110,7 @@ impl Samples {
         ranked
     }
 
-    pub(super) fn outliers(&self) -> impl Iterator<Item = &Arc<Piece>> {
+    pub(super) fn outliers(&self) -> impl Iterator<Item = &Rc<Piece>> {
         self.samples
             .iter()
             .flat_map(|sample| &sample.outliers)

@@ -1,7 +1,7 @@
 //! Data whose records span lines, and would mislead if cut within one: an item of a YAML list, a
 //! YAML document, or a CSV row with a line break in a quoted cell.
 
-use super::entry::Entry;
+use crate::engine::record::Record;
 
 /// A quote that is still open after this many lines was no CSV.
 const MAX_ROW_LINES: usize = 30;
@@ -18,21 +18,21 @@ pub(super) struct Units {
     /// A larger unit passes as separate lines.
     width: usize,
     open: Option<Unit>,
-    members: Vec<Entry>,
+    members: Vec<Record>,
     bytes: usize,
 }
 
-/// Receives each entry, and whether it is a unit.
-pub(super) type Sink<'a> = &'a mut dyn FnMut(Entry, bool);
+/// Receives each record, and whether it is a unit.
+pub(super) type Sink<'a> = &'a mut dyn FnMut(Record, bool);
 
 impl Units {
     pub(super) fn new(width: usize) -> Self {
         Self { width, open: None, members: Vec::new(), bytes: 0 }
     }
 
-    pub(super) fn push(&mut self, entry: Entry, sink: Sink) {
-        let line = entry.text.as_slice();
-        let is_data = !entry.recognised;
+    pub(super) fn push(&mut self, record: Record, sink: Sink) {
+        let line = record.text.as_slice();
+        let is_data = !record.recognised;
         let continues = match self.open {
             Some(_) if !is_data => false,
             Some(Unit::Item(dash)) => indentation(line) > dash,
@@ -46,12 +46,12 @@ impl Units {
             self.flush(sink);
             self.open = if is_data { unit_starting_at(line) } else { None };
             if self.open.is_none() {
-                return sink(entry, false);
+                return sink(record, false);
             }
         }
         let ends_row = continues && matches!(self.open, Some(Unit::Row)) && has_open_quote(line);
         self.bytes += line.len() + 1;
-        self.members.push(entry);
+        self.members.push(record);
         let is_endless = matches!(self.open, Some(Unit::Row)) && self.members.len() > MAX_ROW_LINES;
         if self.bytes > self.width || is_endless {
             self.members.drain(..).for_each(|member| sink(member, false));
@@ -68,7 +68,11 @@ impl Units {
         self.bytes = 0;
         let mut members = self.members.drain(..);
         let Some(mut unit) = members.next() else { return };
-        members.for_each(|member| unit.append(member));
+        for mut member in members {
+            unit.text.push(b'\n');
+            unit.text.append(&mut member.text);
+            unit.absorb(&mut member);
+        }
         sink(unit, true);
     }
 }
