@@ -10,7 +10,6 @@ mod scan;
 use std::mem;
 
 use serde::Deserialize;
-use serde::de::IgnoredAny;
 
 use crate::engine::record::Record;
 use crate::engine::stage::{Hold, Output, Stage};
@@ -26,9 +25,6 @@ pub(in crate::engine) struct Keys {
     /// Write `<`, `>` and `&` as themselves, where a Go program has escaped them.
     unescape: bool,
     prune: Option<prune::Keys>,
-    /// Version 0.1.0 accepted this key by mistake. It has no effect.
-    #[serde(rename = "released_bytes")]
-    _released_bytes: IgnoredAny,
 }
 
 impl Keys {

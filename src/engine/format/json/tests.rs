@@ -103,11 +103,6 @@ fn documents_in_a_row_and_before_a_message_are_still_json() {
     assert_eq!(compact(input, 8000), (expected.into(), 0));
 }
 
-#[test]
-fn a_file_with_the_key_released_bytes_still_loads() {
-    assert!(toml::from_str::<Keys>("released_bytes = 9").is_ok());
-}
-
 const PRUNING: &str = r#"
 unescape = true
 [prune]
