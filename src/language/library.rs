@@ -37,7 +37,7 @@ pub(crate) struct Source {
     io: Text,
 }
 
-/// Written by `build/main.rs` from `filters/`.
+/// Written by `build.rs` from `filters/`.
 static BUILT_IN: &[Source] = &include!(concat!(env!("OUT_DIR"), "/sources.rs"));
 /// Each program with the position of a filter for it, sorted. Globs and paths are under `*`.
 static PROGRAMS: &[(&str, usize)] = &include!(concat!(env!("OUT_DIR"), "/programs.rs"));

@@ -1,7 +1,5 @@
 //! Embeds `filters/` with an index, so that a run reads only the filters of its program.
 
-mod linking;
-
 use std::collections::{BTreeMap, BTreeSet};
 use std::error::Error;
 use std::path::Path;
@@ -30,9 +28,6 @@ fn main() -> Result<(), Box<dyn Error>> {
         }
     }
     let out = Path::new(&env::var("OUT_DIR")?).to_owned();
-    for flag in linking::flags(&out) {
-        println!("cargo::rustc-link-arg-bins={flag}");
-    }
     fs::write(out.join("sources.rs"), format!("[{sources}]"))?;
     Ok(fs::write(out.join("programs.rs"), format!("{:?}", Vec::from_iter(programs)))?)
 }
