@@ -1,12 +1,11 @@
 //! A filter's stages, loaded and chained.
 
-use std::mem;
 use std::rc::Rc;
 
 use anyhow::{Context as _, Result};
 
 use super::record::Record;
-use super::stage::{self, Hold, Interest, Output, Stage};
+use super::stage::{self, Hold, Output, Stage};
 use crate::language::library::Origin;
 use crate::language::load::{Context, Step, steps};
 use crate::language::{Library, Source, lint};
@@ -27,10 +26,10 @@ pub(super) fn build(step: Step, context: &Context) -> Result<Box<dyn Stage>> {
 #[derive(Default)]
 pub(super) struct Pipeline {
     stages: Vec<(Box<dyn Stage>, Origin)>,
-    /// What each stage said when it last ran.
-    interests: Vec<Interest>,
     /// The positions of the stages that may know a line as progress.
     progress_stages: Vec<usize>,
+    /// The records between two stages.
+    passing: Vec<Record>,
 }
 
 impl Pipeline {
@@ -47,28 +46,16 @@ impl Pipeline {
 
     pub(super) fn of(stages: Vec<(Box<dyn Stage>, Origin)>) -> Self {
         let progress_stages = (0..stages.len()).filter(|&at| stages[at].0.knows_progress());
-        let interests = stages.iter().map(|(stage, _)| stage.interest()).collect();
-        Self { progress_stages: progress_stages.collect(), interests, stages }
-    }
-
-    /// Every call that can change a stage goes through here, so its interest is never stale.
-    fn run(&mut self, at: usize, out: &mut Output, work: impl FnOnce(&mut dyn Stage, &mut Output)) {
-        let (stage, origin) = &mut self.stages[at];
-        out.origin = *origin;
-        work(stage.as_mut(), out);
-        self.interests[at] = stage.interest();
+        Self { progress_stages: progress_stages.collect(), stages, passing: Vec::new() }
     }
 
     /// Gives the stage at this position the records from `first` on.
     fn feed(&mut self, at: usize, first: usize, out: &mut Output) {
-        let is_wanted = |record| self.interests[at].meets(Interest::of(record));
-        let Some(skipped) = out.records[first..].iter().position(is_wanted) else { return };
-        let passing = match first + skipped {
-            0 => mem::take(&mut out.records),
-            start => out.records.split_off(start),
-        };
-        for record in passing {
-            self.run(at, out, |stage, out| stage.push(record, out));
+        let (stage, origin) = &mut self.stages[at];
+        self.passing.extend(out.records.drain(first..));
+        for record in self.passing.drain(..) {
+            out.origin = *origin;
+            stage.push(record, out);
         }
     }
 
@@ -77,33 +64,19 @@ impl Pipeline {
         let first = out.records.len();
         for at in 0..self.stages.len() {
             self.feed(at, first, out);
-            self.run(at, out, &release);
+            let (stage, origin) = &mut self.stages[at];
+            out.origin = *origin;
+            release(stage.as_mut(), out);
         }
     }
 }
 
 impl Stage for Pipeline {
-    fn push(&mut self, mut record: Record, out: &mut Output) {
+    fn push(&mut self, record: Record, out: &mut Output) {
         let first = out.records.len();
-        let mut at = 0;
-        // As a rule a stage gives one record for one, and most stages have no interest in it.
-        loop {
-            let own = Interest::of(&record);
-            let Some(skipped) = self.interests[at..].iter().position(|it| it.meets(own)) else {
-                return out.emit(record);
-            };
-            at += skipped;
-            self.run(at, out, |stage, out| stage.push(record, out));
-            at += 1;
-            let is_only = out.records.len() == first + 1;
-            match out.records.pop_if(|_| is_only) {
-                Some(only) => record = only,
-                None => break,
-            }
-        }
-        while at < self.stages.len() && out.records.len() > first {
+        out.emit(record);
+        for at in 0..self.stages.len() {
             self.feed(at, first, out);
-            at += 1;
         }
     }
 

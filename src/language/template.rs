@@ -21,7 +21,7 @@ pub(crate) struct Template(Box<[Part]>);
 #[derive(Clone, Debug)]
 enum Part {
     Literal(Box<str>),
-    Field { name: Name, spelling: Box<str>, modifiers: Box<[Modifier]> },
+    Field { name: Name, modifiers: Box<[Modifier]> },
 }
 
 #[derive(Clone, Copy, Debug, Deserialize)]
@@ -67,10 +67,10 @@ impl TryFrom<String> for Template {
 
 fn parse_field(source: &str) -> Result<Part, serde::de::value::Error> {
     let mut words = source.split('|');
-    let spelling = words.next().unwrap_or_default();
+    let name = Name::of(words.next().unwrap_or_default());
     let modifiers = words.map(|word| Modifier::deserialize(word.into_deserializer()));
     let modifiers = modifiers.collect::<Result<_, _>>()?;
-    Ok(Part::Field { name: Name::of(spelling), spelling: spelling.into(), modifiers })
+    Ok(Part::Field { name, modifiers })
 }
 
 impl Template {
@@ -80,7 +80,7 @@ impl Template {
         for part in &self.0 {
             match part {
                 Part::Literal(literal) => text.extend_from_slice(literal.as_bytes()),
-                Part::Field { name, modifiers, .. } => {
+                Part::Field { name, modifiers } => {
                     let mut value = Cow::Borrowed(record.field(*name)?);
                     for modifier in modifiers {
                         value = modifier.apply(&value, cwd).into();
@@ -99,7 +99,7 @@ impl Template {
 
     pub(crate) fn fields(&self) -> impl Iterator<Item = &str> {
         self.0.iter().filter_map(|part| match part {
-            Part::Field { spelling, .. } => Some(&**spelling),
+            Part::Field { name, .. } => Some(name.0),
             Part::Literal(_) => None,
         })
     }

@@ -19,7 +19,7 @@ fn after_parameters(text: &[u8]) -> Option<&[u8]> {
 }
 
 /// What follows the colour that `text` starts with, if that is of a usual length.
-pub(super) fn after_plain_colour(text: &[u8]) -> Option<&[u8]> {
+fn after_plain_colour(text: &[u8]) -> Option<&[u8]> {
     let rest = after_parameters(text.strip_prefix(b"\x1b[")?)?;
     (text.len() - rest.len() <= MAX_COLOUR_BYTES).then_some(rest)
 }

@@ -13,7 +13,6 @@ mod width;
 mod window;
 
 use serde::{Deserialize, Serialize};
-use wide::u8x16;
 
 use colour::Unpainter;
 use escape::{Advance, Control, Escape};
@@ -80,14 +79,9 @@ impl Screen {
                 Mode::Verbatim | Mode::Painted => {
                     memchr::memchr(b'\n', bytes).unwrap_or(bytes.len())
                 }
-                _ => text_length(bytes),
+                _ => bytes.iter().take_while(|&&byte| byte >= b' ' || byte == b'\t').count(),
             };
             self.window.write(&bytes[..length]);
-            // A colour changes nothing here, and is most of the escapes that a log has.
-            if let Some(after) = colour::after_plain_colour(&bytes[length..]) {
-                bytes = after;
-                continue;
-            }
             let Some(&control) = bytes.get(length) else { return };
             self.control(control);
             bytes = &bytes[length + 1..];
@@ -150,19 +144,6 @@ impl Screen {
         }
         text
     }
-}
-
-/// The number of bytes before the first control byte other than a tab.
-fn text_length(bytes: &[u8]) -> usize {
-    let (blocks, rest) = bytes.as_chunks::<16>();
-    let in_blocks = blocks.iter().enumerate().find_map(|(at, block)| {
-        let block = u8x16::from_array(*block);
-        let is_low = block.min(u8x16::splat(0x1f)).simd_eq(block);
-        let controls = is_low.to_bitmask() & !block.simd_eq(u8x16::splat(b'\t')).to_bitmask();
-        (controls != 0).then(|| 16 * at + controls.trailing_zeros() as usize)
-    });
-    let is_text = |byte: &&u8| **byte >= 0x20 || **byte == b'\t';
-    in_blocks.unwrap_or_else(|| 16 * blocks.len() + rest.iter().take_while(is_text).count())
 }
 
 #[cfg(test)]

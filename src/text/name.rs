@@ -1,41 +1,38 @@
 //! The name of a tag, a field or a state.
 
-use std::num::NonZeroU64;
+use std::cell::RefCell;
+use std::collections::BTreeSet;
 
-use serde::Deserialize;
+use serde::{Deserialize, Deserializer};
 
-/// A 64-bit hash of the text, since names are compared many times for every line.
-#[derive(Clone, Copy, Debug, Deserialize, Eq, Ord, PartialEq, PartialOrd)]
-#[serde(from = "String")]
-pub(crate) struct Name(NonZeroU64);
+#[derive(Clone, Copy, Debug, Eq, Ord, PartialEq, PartialOrd)]
+pub(crate) struct Name(pub(crate) &'static str);
 
 impl Name {
-    pub(crate) const EMPTY: Self = Self::of("");
+    pub(crate) const EMPTY: Self = Self("");
     // The fields that the engine and its stages know.
-    pub(crate) const TEXT: Self = Self::of("text");
-    pub(crate) const FILE: Self = Self::of("file");
-    pub(crate) const DIR: Self = Self::of("dir");
-    pub(crate) const COUNT: Self = Self::of("count");
-    pub(crate) const ITEMS: Self = Self::of("items");
-    pub(crate) const OTHERS: Self = Self::of("others");
+    pub(crate) const TEXT: Self = Self("text");
+    pub(crate) const FILE: Self = Self("file");
+    pub(crate) const DIR: Self = Self("dir");
+    pub(crate) const COUNT: Self = Self("count");
+    pub(crate) const ITEMS: Self = Self("items");
+    pub(crate) const OTHERS: Self = Self("others");
 
-    /// FNV-1a, which can run at compile time.
-    pub(crate) const fn of(text: &str) -> Self {
-        let (mut hash, mut rest) = (0xcbf2_9ce4_8422_2325_u64, text.as_bytes());
-        while let [byte, later @ ..] = rest {
-            (hash, rest) = ((hash ^ *byte as u64).wrapping_mul(0x0100_0000_01b3), later);
+    /// Each distinct name is stored once and for good, so that names are free to copy.
+    pub(crate) fn of(text: &str) -> Self {
+        thread_local! {
+            static KNOWN: RefCell<BTreeSet<&'static str>> = RefCell::default();
         }
-        Self(NonZeroU64::MIN.saturating_add(hash))
-    }
-
-    /// One bit of 64. Different names may have the same.
-    pub(crate) fn bit(self) -> u64 {
-        1 << (self.0.get() % 64)
+        KNOWN.with_borrow_mut(|known| {
+            let name = known.get(text).copied().unwrap_or_else(|| String::from(text).leak());
+            known.insert(name);
+            Self(name)
+        })
     }
 }
 
-impl From<String> for Name {
-    fn from(text: String) -> Self {
-        Self::of(&text)
+impl<'de> Deserialize<'de> for Name {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        Ok(Self::of(&String::deserialize(deserializer)?))
     }
 }

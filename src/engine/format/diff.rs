@@ -14,7 +14,7 @@ use crate::language::list::List;
 use crate::language::template::split_path;
 use crate::text::name::Name;
 
-const TAG: Name = Name::of("diff");
+const TAG: Name = Name("diff");
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]

@@ -58,13 +58,12 @@ impl Paths {
             }
             return Some(parts);
         }
-        let depth =
-            (record.field(const { Name::of("indent") })?.chars().count() / 4).checked_sub(1)?;
+        let depth = (record.field(Name("indent"))?.chars().count() / 4).checked_sub(1)?;
         if depth > self.above.len() || depth >= MAX_DEPTH {
             return None;
         }
         self.above.truncate(depth);
-        self.above.push(record.field(const { Name::of("name") })?.into());
+        self.above.push(record.field(Name("name"))?.into());
         Some(self.above.clone())
     }
 }

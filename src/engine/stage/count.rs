@@ -4,7 +4,7 @@ use std::mem;
 
 use serde::Deserialize;
 
-use super::{Interest, Output, Stage, comma};
+use super::{Output, Stage, comma};
 use crate::engine::record::Record;
 use crate::language::list::List;
 use crate::language::template::Template;
@@ -65,10 +65,6 @@ impl Count {
 }
 
 impl Stage for Count {
-    fn interest(&self) -> Interest {
-        Interest::tags(&self.keys.on).and(Interest::PINNED)
-    }
-
     fn push(&mut self, mut record: Record, out: &mut Output) {
         if !record.is_tagged(&self.keys.on) {
             if record.is_pinned() {

@@ -2,7 +2,7 @@
 
 use serde::Deserialize;
 
-use super::{Interest, Output, Stage};
+use super::{Output, Stage};
 use crate::engine::record::Record;
 use crate::language::list::List;
 use crate::text::name::Name;
@@ -27,10 +27,6 @@ pub(super) struct Dedent {
 }
 
 impl Stage for Dedent {
-    fn interest(&self) -> Interest {
-        Interest::on(&self.keys.on).or_all_if(self.indentation.is_some())
-    }
-
     fn push(&mut self, mut record: Record, out: &mut Output) {
         let after = self.keys.after.as_bytes();
         if !record.is_for(&self.keys.on) {

@@ -2,7 +2,7 @@
 
 use serde::Deserialize;
 
-use super::{Interest, MAX_HELD, Output, Stage};
+use super::{MAX_HELD, Output, Stage};
 use crate::engine::record::Record;
 use crate::language::list::List;
 use crate::text::name::Name;
@@ -35,10 +35,6 @@ pub(super) struct Dedup {
 }
 
 impl Stage for Dedup {
-    fn interest(&self) -> Interest {
-        Interest::on(&self.keys.on).or_all_if(self.first.is_some())
-    }
-
     fn push(&mut self, record: Record, out: &mut Output) {
         let run = self.first.as_mut();
         if let Some(first) = run.filter(|run| run.tag == record.tag && run.lines.size() < MAX_HELD)

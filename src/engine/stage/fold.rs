@@ -4,7 +4,7 @@ use std::mem;
 
 use serde::Deserialize;
 
-use super::{Hold, Interest, Output, Stage};
+use super::{Hold, Output, Stage};
 use crate::engine::fields::Fields;
 use crate::engine::record::Record;
 use crate::language::list::List;
@@ -76,10 +76,6 @@ impl Keys {
 }
 
 impl Stage for Fold {
-    fn interest(&self) -> Interest {
-        Interest::tags(&self.keys.start).or_all_if(!self.members.is_empty())
-    }
-
     fn push(&mut self, record: Record, out: &mut Output) {
         let continues = !self.members.is_empty()
             && self.size < MAX_BLOCK

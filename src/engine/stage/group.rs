@@ -6,7 +6,7 @@ use foldhash::HashMap;
 use serde::Deserialize;
 
 use super::matcher::number;
-use super::{Hold, Interest, MAX_HELD, Output, Stage, comma};
+use super::{Hold, MAX_HELD, Output, Stage, comma};
 use crate::engine::record::Record;
 use crate::language::list::List;
 use crate::language::template::Template;
@@ -207,10 +207,6 @@ impl Group {
 }
 
 impl Stage for Group {
-    fn interest(&self) -> Interest {
-        Interest::on(&self.keys.on).or_all_if(!self.held.is_empty())
-    }
-
     fn push(&mut self, record: Record, out: &mut Output) {
         let is_member = record.is_for(&self.keys.on);
         let member = if is_member { self.keys.key_and_item(&record, &out.cwd) } else { None };

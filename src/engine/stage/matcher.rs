@@ -9,7 +9,7 @@ use foldhash::HashSet;
 use serde::Deserialize;
 use toml::Spanned;
 
-use super::{Interest, MAX_HELD, Output, Stage};
+use super::{MAX_HELD, Output, Stage};
 use crate::engine::account::explain::Fate;
 use crate::engine::fields::Fields;
 use crate::engine::record::{Priority, Record};
@@ -20,9 +20,9 @@ use crate::text::name::Name;
 use crate::text::pattern::Pattern;
 use crate::text::pattern_set::PatternSet;
 
-const START: Name = Name::of("start");
+const START: Name = Name("start");
 /// The tag of a record that is kept against its rule, so that no later stage takes it.
-const UNCUT: Name = Name::of("uncut");
+const UNCUT: Name = Name("uncut");
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -144,10 +144,6 @@ impl Match {
 }
 
 impl Stage for Match {
-    fn interest(&self) -> Interest {
-        Interest::on(&self.keys.on)
-    }
-
     fn push(&mut self, mut record: Record, out: &mut Output) {
         if !record.is_for(&self.keys.on) {
             return out.emit(record);

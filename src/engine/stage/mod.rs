@@ -7,7 +7,6 @@ mod detect;
 pub(super) mod factor;
 mod fold;
 mod group;
-mod interest;
 mod matcher;
 mod output;
 mod prefix;
@@ -26,7 +25,6 @@ use super::record::Record;
 use crate::engine::format::{diff, json, paths, table};
 use crate::language::load::{Context, Kind};
 use crate::text::pattern::Pattern;
-pub(super) use interest::Interest;
 pub(super) use output::Output;
 
 /// The most that a stage holds back. At this size it releases what it has, and drops nothing.
@@ -35,11 +33,6 @@ pub(super) const MAX_HELD: usize = 1 << 20;
 /// A stage passes on, in order, every record that it has no reason to change.
 pub(crate) trait Stage {
     fn push(&mut self, record: Record, out: &mut Output);
-
-    /// The records that `push` would do more with, for now, than pass them on.
-    fn interest(&self) -> Interest {
-        Interest::ALL
-    }
 
     /// The command has paused: release every record that is held.
     fn flush(&mut self, _out: &mut Output) {}

@@ -12,7 +12,7 @@ use crate::text::pattern::Pattern;
 use crate::text::pattern_set::PatternSet;
 
 /// The tag of the headings that it writes, and of the blank line that ends the last.
-const TAG: Name = Name::of("prefix");
+const TAG: Name = Name("prefix");
 /// More names than this at once are not tasks, and are left in their order.
 const MAX_NAMES: usize = 200;
 

@@ -2,7 +2,7 @@
 
 use serde::Deserialize;
 
-use super::{Interest, Output, Stage};
+use super::{Output, Stage};
 use crate::engine::record::Record;
 use crate::language::list::List;
 use crate::text::pattern::Pattern;
@@ -14,10 +14,6 @@ pub(super) struct Progress {
 }
 
 impl Stage for Progress {
-    fn interest(&self) -> Interest {
-        Interest::NONE
-    }
-
     fn push(&mut self, record: Record, out: &mut Output) {
         out.emit(record);
     }

@@ -4,7 +4,7 @@ use std::mem;
 
 use serde::Deserialize;
 
-use super::{Hold, Interest, MAX_HELD, Output, Stage};
+use super::{Hold, MAX_HELD, Output, Stage};
 use crate::engine::record::{Priority, Record};
 use crate::language::list::List;
 use crate::text::name::Name;
@@ -31,11 +31,6 @@ pub(super) struct Retold {
 }
 
 impl Stage for Retold {
-    fn interest(&self) -> Interest {
-        let early_or_report = Interest::tags(&self.keys.on).and(Interest::tags(&self.keys.when));
-        early_or_report.or_all_if(!self.held.is_empty())
-    }
-
     fn push(&mut self, record: Record, out: &mut Output) {
         if record.is_tagged(&self.keys.when) {
             for held in mem::take(&mut self.held) {

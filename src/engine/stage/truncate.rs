@@ -8,7 +8,7 @@ use std::rc::Rc;
 use regex::bytes::{Regex, RegexBuilder};
 use serde::Deserialize;
 
-use super::{Interest, Output, Stage};
+use super::{Output, Stage};
 use crate::engine::record::Record;
 use crate::language::list::List;
 use crate::language::load::Context;
@@ -81,10 +81,6 @@ fn patterns_among(args: &[String]) -> Vec<Regex> {
 }
 
 impl Stage for Truncate {
-    fn interest(&self) -> Interest {
-        Interest::on(&self.keys.on).or_all_if(self.seen > 0)
-    }
-
     fn push(&mut self, mut record: Record, out: &mut Output) {
         if !record.is_for(&self.keys.on) {
             self.finish(out);

@@ -191,11 +191,8 @@ impl Compactor {
         if let Some(binary) = &mut self.binary {
             return binary.extend_from_slice(bytes);
         }
-        // A few lines at a time, so that each can reuse the memory of one that is done with.
-        for part in bytes.chunks(256) {
-            self.screen.feed(part);
-            self.take_lines();
-        }
+        self.screen.feed(bytes);
+        self.take_lines();
     }
 
     fn take_lines(&mut self) {
