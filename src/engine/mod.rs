@@ -6,6 +6,7 @@
 pub(crate) mod account;
 mod fields;
 mod format;
+mod guess;
 mod pipeline;
 mod record;
 mod report;

@@ -3,31 +3,37 @@
 use std::rc::Rc;
 
 use anyhow::{Context as _, Result};
+use serde::Deserialize;
+use serde::de::IntoDeserializer;
 
+use super::guess::Guess;
 use super::record::Record;
-use super::stage::{self, Hold, Output, Stage};
+use super::stage::{self, Hold, RunState, Sink, Stage};
 use crate::language::library::Origin;
-use crate::language::load::{Context, Step, steps};
+use crate::language::list::List;
+use crate::language::load::{Context, Kind, Step, steps};
 use crate::language::{Library, Source, lint};
 use crate::text::pattern::Pattern;
 
 /// Finds whatever is wrong with a filter, before it is used.
 pub(crate) fn check(source: &Source, library: &Library) -> Result<()> {
-    for step in steps(source, library, None)? {
-        build(step, &Context::default())?;
-    }
+    Pipeline::build(steps(source, library, None)?, &Context::default())?;
     lint::check(source, library)
 }
 
-pub(super) fn build(step: Step, context: &Context) -> Result<Box<dyn Stage>> {
-    stage::build(step.kind, step.keys, context).map_err(|error| step.source.explain(error.into()))
+/// The keys of a `progress` stage: lines that only a terminal gets. No other stage is given them.
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Progress {
+    re: List<Rc<Pattern>>,
 }
 
 #[derive(Default)]
 pub(super) struct Pipeline {
-    stages: Vec<(Box<dyn Stage>, Origin)>,
-    /// The positions of the stages that may know a line as progress.
-    progress_stages: Vec<usize>,
+    pub(super) stages: Vec<(Box<dyn Stage>, Origin)>,
+    progress: Vec<Rc<Pattern>>,
+    /// The position of the stage that guesses the tool.
+    guess: Option<usize>,
     /// The records between two stages.
     passing: Vec<Record>,
 }
@@ -36,83 +42,84 @@ impl Pipeline {
     pub(super) fn load(name: &str, context: &Context) -> Result<Self> {
         let source =
             context.library.named(name).with_context(|| format!("no filter is named `{name}`"))?;
-        let with_origin = |step: Step| {
-            let origin = context.library.origin(step.source, step.keys.span().start);
-            Ok((build(step, context)?, origin))
-        };
-        let steps = steps(source, &context.library, Some(context))?;
-        Ok(Self::of(steps.into_iter().map(with_origin).collect::<Result<_>>()?))
+        Self::build(steps(source, &context.library, Some(context))?, context)
     }
 
-    pub(super) fn of(stages: Vec<(Box<dyn Stage>, Origin)>) -> Self {
-        let progress_stages = (0..stages.len()).filter(|&at| stages[at].0.knows_progress());
-        Self { progress_stages: progress_stages.collect(), stages, passing: Vec::new() }
+    fn build(steps: Vec<Step>, context: &Context) -> Result<Self> {
+        let mut pipeline = Self::default();
+        for Step { source, kind, keys } in steps {
+            let explain = |error: toml::de::Error| source.explain(error.into());
+            if kind == Kind::Progress {
+                let progress = Progress::deserialize(keys.into_deserializer()).map_err(explain)?;
+                pipeline.progress.extend_from_slice(&progress.re);
+            } else {
+                let origin = context.library.origin(source, keys.span().start);
+                pipeline.stages.push((stage::build(kind, keys, context).map_err(explain)?, origin));
+            }
+        }
+        pipeline.guess = pipeline.stages.iter().position(|(stage, _)| stage.as_guess().is_some());
+        Ok(pipeline)
+    }
+
+    pub(super) fn push(&mut self, record: Record, run: &RunState, out: &mut Sink) {
+        let first = out.records.len();
+        out.emit(record);
+        for at in 0..self.stages.len() {
+            self.feed(at, first, run, out);
+        }
     }
 
     /// Gives the stage at this position the records from `first` on.
-    fn feed(&mut self, at: usize, first: usize, out: &mut Output) {
+    fn feed(&mut self, at: usize, first: usize, run: &RunState, out: &mut Sink) -> &mut dyn Stage {
         let (stage, origin) = &mut self.stages[at];
         self.passing.extend(out.records.drain(first..));
         for record in self.passing.drain(..) {
             out.origin = *origin;
-            stage.push(record, out);
+            stage.push(record, run, out);
         }
+        out.origin = *origin;
+        stage.as_mut()
     }
 
-    /// Calls `release` on each stage, once it has had what those before it have released.
-    fn release(&mut self, out: &mut Output, release: impl Fn(&mut dyn Stage, &mut Output)) {
+    /// Each stage releases what it holds, once it has had what those before it have released.
+    pub(super) fn flush(&mut self, run: &RunState, out: &mut Sink) {
         let first = out.records.len();
         for at in 0..self.stages.len() {
-            self.feed(at, first, out);
-            let (stage, origin) = &mut self.stages[at];
-            out.origin = *origin;
-            release(stage.as_mut(), out);
+            self.feed(at, first, run, out).flush(run, out);
         }
     }
-}
 
-impl Stage for Pipeline {
-    fn push(&mut self, record: Record, out: &mut Output) {
-        let first = out.records.len();
-        out.emit(record);
+    /// As `flush`, at the end of the output. Says whether the tool was left unfinished.
+    pub(super) fn finish(&mut self, run: &RunState, out: &mut Sink) -> bool {
+        let (first, mut run) = (out.records.len(), *run);
         for at in 0..self.stages.len() {
-            self.feed(at, first, out);
+            let stage = self.feed(at, first, &run, out);
+            // A stage knows where the tool stopped only once those before it have released all.
+            run.is_unfinished |= !run.has_ended_well && stage.is_running();
+            stage.finish(&run, out);
         }
+        run.is_unfinished
     }
 
-    fn flush(&mut self, out: &mut Output) {
-        self.release(out, |stage, out| stage.flush(out));
-    }
-
-    fn finish(&mut self, out: &mut Output) {
-        // A stage knows where the tool stopped only once those before it have released all.
-        self.release(out, |stage, out| {
-            out.is_unfinished |= !out.has_ended_well && stage.is_running();
-            stage.finish(out);
-        });
-    }
-
-    fn patterns(&self) -> Vec<Rc<Pattern>> {
+    pub(super) fn patterns(&self) -> Vec<Rc<Pattern>> {
         self.stages.iter().flat_map(|(stage, _)| stage.patterns()).collect()
     }
 
-    fn holds(&self) -> Hold {
+    pub(super) fn holds(&self) -> Hold {
         self.stages.iter().map(|(stage, _)| stage.holds()).max().unwrap_or(Hold::Nothing)
     }
 
-    fn is_running(&self) -> bool {
+    pub(super) fn is_running(&self) -> bool {
         self.stages.iter().any(|(stage, _)| stage.is_running())
     }
 
-    fn is_verbatim(&self) -> bool {
-        self.stages.iter().any(|(stage, _)| stage.is_verbatim())
+    pub(super) fn guess(&self) -> Option<&Guess> {
+        self.stages[self.guess?].0.as_guess()
     }
 
-    fn is_undecided(&self) -> bool {
-        self.stages.iter().any(|(stage, _)| stage.is_undecided())
-    }
-
-    fn is_progress(&self, line: &[u8]) -> bool {
-        self.progress_stages.iter().any(|&at| self.stages[at].0.is_progress(line))
+    /// Whether the line is one that the command prints only on a terminal.
+    pub(super) fn is_progress(&self, line: &[u8]) -> bool {
+        self.progress.iter().any(|pattern| pattern.is_match(line))
+            || self.guess().and_then(Guess::pipeline).is_some_and(|tool| tool.is_progress(line))
     }
 }

@@ -8,7 +8,7 @@ use serde::Deserialize;
 use crate::engine::account::explain::Fate;
 use crate::engine::fields::Fields;
 use crate::engine::record::{Priority, Record};
-use crate::engine::stage::{Hold, Output, Stage};
+use crate::engine::stage::{Hold, RunState, Sink, Stage};
 use crate::language::args::glob;
 use crate::language::list::List;
 use crate::language::template::split_path;
@@ -73,7 +73,7 @@ struct Hidden {
 }
 
 impl Diff {
-    fn emit(&self, mut record: Record, out: &mut Output) {
+    fn emit(&self, mut record: Record, out: &mut Sink) {
         record.tag = Some(TAG);
         record.recognised = true;
         record.role.in_diff = true;
@@ -116,7 +116,7 @@ impl Diff {
         true
     }
 
-    fn hunk_line(&mut self, record: Record, out: &mut Output) {
+    fn hunk_line(&mut self, record: Record, out: &mut Sink) {
         let Some(hidden) = &mut self.hidden else { return self.emit(record, out) };
         hidden.lines += 1;
         hidden.added += usize::from(record.text.starts_with(b"+"));
@@ -154,7 +154,7 @@ impl Diff {
         true
     }
 
-    fn show_header(&mut self, out: &mut Output) {
+    fn show_header(&mut self, out: &mut Sink) {
         let Some(Header { names, notes, mut record, .. }) = self.header.take() else { return };
         let mut text = [b"diff ", names.as_slice()].concat();
         if !notes.is_empty() {
@@ -167,7 +167,7 @@ impl Diff {
 }
 
 impl Stage for Diff {
-    fn push(&mut self, mut record: Record, out: &mut Output) {
+    fn push(&mut self, mut record: Record, run: &RunState, out: &mut Sink) {
         if self.take_hunk_line(&record.text) {
             self.hunk_line(record, out);
         } else if self.take_header_line(&record.text) {
@@ -179,14 +179,14 @@ impl Stage for Diff {
             (self.remaining, record.text, record.role.heading) = (remaining, text, HUNK_HEADING);
             self.hunk_line(record, out);
         } else if let Some(names) = git_names(&record.text).map(Vec::from) {
-            self.flush(out);
+            self.flush(run, out);
             self.start_file(&names);
             self.remaining.clear();
             let is_combined = record.text.starts_with(b"diff --c");
             let notes = if is_combined { vec!["combined".into()] } else { Vec::new() };
             self.header = Some(Header { names, renamed_from: Vec::new(), notes, record });
         } else if let Some(length) = plain_header(&record.text).map(|(name, _time)| name.len()) {
-            self.flush(out);
+            self.flush(run, out);
             record.text.truncate(length);
             self.start_file(&record.text[4..]);
             self.remaining.clear();
@@ -194,21 +194,21 @@ impl Stage for Diff {
             self.emit(record, out);
         } else {
             // The hunk stays open: a line from stderr may have landed in it.
-            self.flush(out);
+            self.flush(run, out);
             return out.emit(record);
         }
         out.recognitions += 1;
     }
 
-    fn flush(&mut self, out: &mut Output) {
+    fn flush(&mut self, _: &RunState, out: &mut Sink) {
         self.show_header(out);
         let Some(hidden) = self.hidden.as_mut().filter(|hidden| hidden.lines > 0) else { return };
         let Hidden { added, removed, .. } = mem::take(hidden);
         self.emit(Record::written(format!("... +{added} -{removed} lines")), out);
     }
 
-    fn finish(&mut self, out: &mut Output) {
-        self.flush(out);
+    fn finish(&mut self, run: &RunState, out: &mut Sink) {
+        self.flush(run, out);
         self.remaining.clear();
     }
 

@@ -7,7 +7,7 @@ use foldhash::HashMap;
 use serde::Deserialize;
 
 use crate::engine::record::Record;
-use crate::engine::stage::{Hold, MAX_HELD, Output, Stage};
+use crate::engine::stage::{Hold, MAX_HELD, RunState, Sink, Stage};
 use crate::language::list::List;
 use crate::language::template::Values;
 use crate::language::template::{quote, split_path};
@@ -69,11 +69,11 @@ impl Paths {
 }
 
 impl Stage for Paths {
-    fn push(&mut self, record: Record, out: &mut Output) {
+    fn push(&mut self, record: Record, run: &RunState, out: &mut Sink) {
         let components = record.is_for(&self.keys.on).then(|| self.components(&record)).flatten();
         // A drawn tree is in order already, and what follows it may be the next one's root.
         if self.size > MAX_HELD || (components.is_none() && self.keys.drawn) {
-            self.flush(out);
+            self.flush(run, out);
         }
         match components {
             Some(components) => {
@@ -89,7 +89,7 @@ impl Stage for Paths {
         }
     }
 
-    fn flush(&mut self, out: &mut Output) {
+    fn flush(&mut self, _: &RunState, out: &mut Sink) {
         let mut paths = mem::take(&mut self.paths);
         self.size = 0;
         if paths.len() < MIN_PATHS && !self.keys.drawn {
@@ -177,7 +177,7 @@ impl<'a> Folder<'a> {
 }
 
 struct Printer<'a> {
-    out: &'a mut Output,
+    out: &'a mut Sink,
     records: Vec<Record>,
     tag: Option<Name>,
     /// Show a folder that is itself one of the paths by a `.` among its names.

@@ -8,7 +8,7 @@ use unicode_width::UnicodeWidthChar;
 
 use crate::engine::record::Record;
 use crate::engine::stage::factor::{HEADING, MIN_ROWS, commonest};
-use crate::engine::stage::{Hold, MAX_HELD, Output, Stage};
+use crate::engine::stage::{Hold, MAX_HELD, RunState, Sink, Stage};
 use crate::language::list::List;
 use crate::text::clip::clip;
 use crate::text::name::Name;
@@ -156,7 +156,7 @@ impl Table {
         if self.keys.split == Split::Words { " " } else { "\t" }
     }
 
-    fn show_title(&mut self, mut title: Record, out: &mut Output) {
+    fn show_title(&mut self, mut title: Record, out: &mut Sink) {
         self.find_shared();
         let shared =
             self.columns.iter().filter_map(|column| Some(column.noted(column.shared.as_ref()?)));
@@ -182,9 +182,9 @@ fn or_dash(cell: &[u8]) -> &[u8] {
 }
 
 impl Stage for Table {
-    fn push(&mut self, record: Record, out: &mut Output) {
+    fn push(&mut self, record: Record, run: &RunState, out: &mut Sink) {
         if record.is_tagged(&self.keys.header) {
-            self.flush(out);
+            self.flush(run, out);
             return self.read_header(record);
         }
         if self.columns.is_empty() {
@@ -193,11 +193,11 @@ impl Stage for Table {
         self.size += record.size();
         self.held.push(record);
         if self.size > MAX_HELD {
-            self.flush(out);
+            self.flush(run, out);
         }
     }
 
-    fn flush(&mut self, out: &mut Output) {
+    fn flush(&mut self, _: &RunState, out: &mut Sink) {
         if let Some(title) = self.title.take() {
             self.show_title(title, out);
         }
@@ -215,8 +215,8 @@ impl Stage for Table {
         }
     }
 
-    fn finish(&mut self, out: &mut Output) {
-        self.flush(out);
+    fn finish(&mut self, run: &RunState, out: &mut Sink) {
+        self.flush(run, out);
         self.columns.clear();
     }
 

@@ -4,7 +4,7 @@ use std::mem;
 
 use serde::Deserialize;
 
-use super::{Output, Stage, comma};
+use super::{RunState, Sink, Stage, comma};
 use crate::engine::record::Record;
 use crate::language::list::List;
 use crate::language::template::Template;
@@ -46,7 +46,7 @@ pub(super) struct Count {
 }
 
 impl Count {
-    fn summarise(&mut self, out: &mut Output) {
+    fn summarise(&mut self, run: &RunState, out: &mut Sink) {
         if self.count == 0 {
             return;
         }
@@ -55,7 +55,7 @@ impl Count {
         if self.total <= self.keys.few {
             summary.fields.set(Name::ITEMS, bstr::join(&self.keys.join, items));
         }
-        if let Some(text) = Template::first(&self.keys.text, &summary, &out.cwd) {
+        if let Some(text) = Template::first(&self.keys.text, &summary, run.cwd) {
             let mut record =
                 Record { tag: summary.tag, span: summary.span, ..Record::written(text) };
             record.retag(self.keys.tag);
@@ -65,24 +65,24 @@ impl Count {
 }
 
 impl Stage for Count {
-    fn push(&mut self, mut record: Record, out: &mut Output) {
+    fn push(&mut self, mut record: Record, run: &RunState, out: &mut Sink) {
         if !record.is_tagged(&self.keys.on) {
             if record.is_pinned() {
-                self.summarise(out);
+                self.summarise(run, out);
             }
             return out.emit(record);
         }
         self.count += 1;
         self.total += 1;
         if self.total <= self.keys.few {
-            let item = Template::first(&self.keys.item, &record, &out.cwd);
+            let item = Template::first(&self.keys.item, &record, run.cwd);
             self.items.push(item.unwrap_or_else(|| record.text.clone()));
         }
         match self.keys.text.last() {
             Some(last) if last.fields().all(|name| name != "items") => {
                 out.fold_away(record.lines.take())
             }
-            _ => out.count_away(record.lines.take()),
+            _ => out.count_away(record.lines.take(), run),
         }
         if self.count == 1 {
             self.summary = record;
@@ -92,14 +92,14 @@ impl Stage for Count {
     }
 
     /// A short pause leaves the count open, or a slow run would print one for every test.
-    fn flush(&mut self, out: &mut Output) {
-        if out.is_stalled {
-            self.summarise(out);
+    fn flush(&mut self, run: &RunState, out: &mut Sink) {
+        if run.is_stalled {
+            self.summarise(run, out);
         }
     }
 
-    fn finish(&mut self, out: &mut Output) {
-        self.summarise(out);
+    fn finish(&mut self, run: &RunState, out: &mut Sink) {
+        self.summarise(run, out);
         self.total = 0;
     }
 }

@@ -2,7 +2,7 @@
 
 use serde::Deserialize;
 
-use super::{Output, Stage};
+use super::{RunState, Sink, Stage};
 use crate::engine::record::Record;
 use crate::language::list::List;
 use crate::text::name::Name;
@@ -27,7 +27,7 @@ pub(super) struct Dedent {
 }
 
 impl Stage for Dedent {
-    fn push(&mut self, mut record: Record, out: &mut Output) {
+    fn push(&mut self, mut record: Record, _: &RunState, out: &mut Sink) {
         let after = self.keys.after.as_bytes();
         if !record.is_for(&self.keys.on) {
             self.indentation = None;
@@ -42,7 +42,7 @@ impl Stage for Dedent {
         out.emit(record);
     }
 
-    fn finish(&mut self, _: &mut Output) {
+    fn finish(&mut self, _: &RunState, _: &mut Sink) {
         self.indentation = None;
     }
 }

@@ -2,7 +2,7 @@
 
 use serde::Deserialize;
 
-use super::{MAX_HELD, Output, Stage};
+use super::{MAX_HELD, RunState, Sink, Stage};
 use crate::engine::record::Record;
 use crate::language::list::List;
 use crate::text::name::Name;
@@ -35,10 +35,9 @@ pub(super) struct Dedup {
 }
 
 impl Stage for Dedup {
-    fn push(&mut self, record: Record, out: &mut Output) {
-        let run = self.first.as_mut();
-        if let Some(first) = run.filter(|run| run.tag == record.tag && run.lines.size() < MAX_HELD)
-        {
+    fn push(&mut self, record: Record, run: &RunState, out: &mut Sink) {
+        let first = self.first.as_mut();
+        if let Some(first) = first.filter(|it| it.tag == record.tag && it.lines.size() < MAX_HELD) {
             let identical = first.text == record.text;
             if identical || (self.keys.alike && shape::of(&first.text) == shape::of(&record.text)) {
                 self.count += 1;
@@ -56,7 +55,7 @@ impl Stage for Dedup {
                 return;
             }
         }
-        self.flush(out);
+        self.flush(run, out);
         if record.is_for(&self.keys.on) {
             (self.first, self.count, self.identical) = (Some(record), 1, true);
         } else {
@@ -64,7 +63,7 @@ impl Stage for Dedup {
         }
     }
 
-    fn flush(&mut self, out: &mut Output) {
+    fn flush(&mut self, _: &RunState, out: &mut Sink) {
         let Some(mut first) = self.first.take() else { return };
         if !self.identical {
             first.text.extend(format!(" [{} alike]", self.count).bytes());

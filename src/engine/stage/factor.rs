@@ -5,7 +5,7 @@ use std::mem;
 use foldhash::HashMap;
 use serde::Deserialize;
 
-use super::{Hold, MAX_HELD, Output, Stage};
+use super::{Hold, MAX_HELD, RunState, Sink, Stage};
 use crate::engine::record::Record;
 use crate::language::list::List;
 use crate::language::template::Values;
@@ -40,16 +40,16 @@ pub(in crate::engine) struct Factor {
 }
 
 impl Stage for Factor {
-    fn push(&mut self, record: Record, out: &mut Output) {
+    fn push(&mut self, record: Record, run: &RunState, out: &mut Sink) {
         // Other records wait too, so that the heading stands above all that it speaks for.
         self.size += record.size();
         self.held.push(record);
         if self.size > MAX_HELD {
-            self.flush(out);
+            self.flush(run, out);
         }
     }
 
-    fn flush(&mut self, out: &mut Output) {
+    fn flush(&mut self, _: &RunState, out: &mut Sink) {
         let held = mem::take(&mut self.held);
         self.size = 0;
         let rows = || held.iter().filter(|record| record.is_for(&self.keys.on));
@@ -78,8 +78,8 @@ impl Stage for Factor {
         }
     }
 
-    fn finish(&mut self, out: &mut Output) {
-        self.flush(out);
+    fn finish(&mut self, run: &RunState, out: &mut Sink) {
+        self.flush(run, out);
         self.stated.clear();
     }
 

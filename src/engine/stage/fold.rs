@@ -4,7 +4,7 @@ use std::mem;
 
 use serde::Deserialize;
 
-use super::{Hold, Output, Stage};
+use super::{Hold, RunState, Sink, Stage};
 use crate::engine::fields::Fields;
 use crate::engine::record::Record;
 use crate::language::list::List;
@@ -76,12 +76,12 @@ impl Keys {
 }
 
 impl Stage for Fold {
-    fn push(&mut self, record: Record, out: &mut Output) {
+    fn push(&mut self, record: Record, run: &RunState, out: &mut Sink) {
         let continues = !self.members.is_empty()
             && self.size < MAX_BLOCK
             && (record.is_tagged(&self.keys.take) || record.is_tagged(&self.keys.more));
         if !continues {
-            self.flush(out);
+            self.flush(run, out);
             if !record.is_tagged(&self.keys.start) {
                 return out.emit(record);
             }
@@ -90,11 +90,11 @@ impl Stage for Fold {
         self.size += record.size();
         self.members.push(record);
         if ends {
-            self.flush(out);
+            self.flush(run, out);
         }
     }
 
-    fn flush(&mut self, out: &mut Output) {
+    fn flush(&mut self, run: &RunState, out: &mut Sink) {
         let Some(first) = self.members.first() else { return };
         let keys = &self.keys;
         let mut block = Record {
@@ -105,7 +105,7 @@ impl Stage for Fold {
         };
         let mut members = mem::take(&mut self.members);
         self.size = 0;
-        let head = Template::first(&keys.text, &block, &out.cwd);
+        let head = Template::first(&keys.text, &block, run.cwd);
         let is_replaced = |at: usize| {
             head.is_some()
                 && members[at].recognised
@@ -122,7 +122,7 @@ impl Stage for Fold {
             };
             block.unrecognised_text = block.unrecognised_text.wrapping_add(hash);
         }
-        if let Some(label) = Template::first(&keys.label, &block, &out.cwd) {
+        if let Some(label) = Template::first(&keys.label, &block, run.cwd) {
             block.labels = vec![label];
         }
         block.retag(keys.tag);

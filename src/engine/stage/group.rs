@@ -6,7 +6,7 @@ use foldhash::HashMap;
 use serde::Deserialize;
 
 use super::matcher::number;
-use super::{Hold, MAX_HELD, Output, Stage, comma};
+use super::{Hold, MAX_HELD, RunState, Sink, Stage, comma};
 use crate::engine::record::Record;
 use crate::language::list::List;
 use crate::language::template::Template;
@@ -114,9 +114,9 @@ impl Keys {
         Some(((render(&self.by)?, unrecognised), render(&self.item)?))
     }
 
-    fn release(&self, members: Members, out: &mut Output) {
+    fn release(&self, members: Members, run: &RunState, out: &mut Sink) {
         let Members { records, mut others, mut items, count, spans_files, .. } = members;
-        if count < self.min || (!self.sum.is_empty() && out.is_unfinished) {
+        if count < self.min || (!self.sum.is_empty() && run.is_unfinished) {
             return out.records.extend(records.into_iter().map(|(record, _)| record));
         }
         let sums: Vec<_> = self.sum.iter().map(|&name| (name, total(&records, name))).collect();
@@ -137,7 +137,7 @@ impl Keys {
         for (mut member, loss) in records {
             absorb(&mut others, &mut member, loss, out);
         }
-        match Template::first(&self.text, &group, &out.cwd) {
+        match Template::first(&self.text, &group, run.cwd) {
             Some(text) => group.text = text,
             // With no template that fits, only the first member is left.
             None => out.cut(others.lines.take()),
@@ -152,7 +152,7 @@ impl Keys {
     }
 }
 
-fn absorb(into: &mut Record, member: &mut Record, loss: Loss, out: &mut Output) {
+fn absorb(into: &mut Record, member: &mut Record, loss: Loss, out: &mut Sink) {
     if loss == Loss::Something {
         out.cut(member.lines.take());
     }
@@ -166,7 +166,7 @@ fn total(records: &[(Record, Loss)], name: Name) -> Option<u64> {
 }
 
 impl Group {
-    fn add(&mut self, key: Key, item: Vec<u8>, mut record: Record, out: &mut Output) {
+    fn add(&mut self, key: Key, item: Vec<u8>, mut record: Record, out: &mut Sink) {
         let keys = &self.keys;
         let at = self.open.get(&key).copied().unwrap_or(self.held.len());
         if at == self.held.len() {
@@ -207,15 +207,15 @@ impl Group {
 }
 
 impl Stage for Group {
-    fn push(&mut self, record: Record, out: &mut Output) {
+    fn push(&mut self, record: Record, run: &RunState, out: &mut Sink) {
         let is_member = record.is_for(&self.keys.on);
-        let member = if is_member { self.keys.key_and_item(&record, &out.cwd) } else { None };
+        let member = if is_member { self.keys.key_and_item(&record, run.cwd) } else { None };
         if !self.held.is_empty() {
             let continues = member.as_ref().is_some_and(|(key, _)| self.open.contains_key(key));
             // Nothing is gathered from under two headings.
             let is_heading = record.role.heading > 0 && !is_member;
             if self.size > MAX_HELD || is_heading || (self.keys.scope == Scope::Run && !continues) {
-                self.flush(out);
+                self.flush(run, out);
             }
         }
         match member {
@@ -228,14 +228,14 @@ impl Stage for Group {
         }
     }
 
-    fn flush(&mut self, out: &mut Output) {
+    fn flush(&mut self, run: &RunState, out: &mut Sink) {
         if self.held.is_empty() {
             return;
         }
         for held in mem::take(&mut self.held) {
             match held {
                 Held::Other(record) => out.emit(record),
-                Held::Group(members) => self.keys.release(*members, out),
+                Held::Group(members) => self.keys.release(*members, run, out),
             }
         }
         self.open.clear();

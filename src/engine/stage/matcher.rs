@@ -9,7 +9,7 @@ use foldhash::HashSet;
 use serde::Deserialize;
 use toml::Spanned;
 
-use super::{MAX_HELD, Output, Stage};
+use super::{MAX_HELD, RunState, Sink, Stage};
 use crate::engine::account::explain::Fate;
 use crate::engine::fields::Fields;
 use crate::engine::record::{Priority, Record};
@@ -144,12 +144,12 @@ impl Match {
 }
 
 impl Stage for Match {
-    fn push(&mut self, mut record: Record, out: &mut Output) {
+    fn push(&mut self, mut record: Record, run: &RunState, out: &mut Sink) {
         if !record.is_for(&self.keys.on) {
             return out.emit(record);
         }
         let mut first = 0;
-        while let Some(at) = self.find(first, &mut record, &out.cwd) {
+        while let Some(at) = self.find(first, &mut record, run.cwd) {
             let state_has_rules = self.state != START;
             self.state = self.keys.rules[at].get_ref().goto.unwrap_or(self.state);
             out.origin.offset = self.keys.rules[at].span().start;
@@ -159,21 +159,21 @@ impl Stage for Match {
             let rule = self.keys.rules[at].get_ref();
             let knows = rule.re.is_some() || (state_has_rules && !rule.states.is_empty());
             out.recognitions += u64::from(knows && !rule.pass);
-            self.memory.learn(rule, &mut record, &out.cwd);
-            let would_cut = rule.cut || (rule.drop && out.is_guess && !record.is_blank());
+            self.memory.learn(rule, &mut record, run.cwd);
+            let would_cut = rule.cut || (rule.drop && run.is_guess && !record.is_blank());
             if would_cut && self.keeps_all {
                 return out.emit(Record { tag: Some(UNCUT), ..record });
             } else if rule.cut {
                 out.cut(record.lines.take());
             }
             if rule.counted {
-                return out.count_away(record.lines);
+                return out.count_away(record.lines, run);
             } else if rule.removes() {
-                return out.drop_noise(record);
+                return out.drop_noise(record, run);
             }
             let had_text = !record.is_blank();
-            rule.rewrite(&mut record, &out.cwd);
-            if out.is_guess && had_text && record.is_blank() {
+            rule.rewrite(&mut record, run.cwd);
+            if run.is_guess && had_text && record.is_blank() {
                 out.cut(record.lines.take());
             }
             if knows || rule.tag.is_some() {
@@ -192,11 +192,11 @@ impl Stage for Match {
         out.emit(record);
     }
 
-    fn finish(&mut self, out: &mut Output) {
+    fn finish(&mut self, run: &RunState, out: &mut Sink) {
         let totals = Record { fields: mem::take(&mut self.memory).fields, ..Record::default() };
         self.state = START;
-        if !out.is_unfinished
-            && let Some(text) = Template::first(&self.keys.footer, &totals, &out.cwd)
+        if !run.is_unfinished
+            && let Some(text) = Template::first(&self.keys.footer, &totals, run.cwd)
         {
             out.emit(Record::pinned(text));
         }

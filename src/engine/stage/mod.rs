@@ -3,15 +3,13 @@
 mod count;
 mod dedent;
 mod dedup;
-mod detect;
 pub(super) mod factor;
 mod fold;
 mod group;
 mod matcher;
-mod output;
 mod prefix;
-mod progress;
 mod retold;
+mod sink;
 mod truncate;
 
 use std::rc::Rc;
@@ -21,25 +19,41 @@ use serde::de::IntoDeserializer;
 use toml::Spanned;
 use toml::de::DeValue;
 
+use super::guess::{self, Guess};
 use super::record::Record;
 use crate::engine::format::{diff, json, paths, table};
 use crate::language::load::{Context, Kind};
 use crate::text::pattern::Pattern;
-pub(super) use output::Output;
+pub(super) use sink::Sink;
 
 /// The most that a stage holds back. At this size it releases what it has, and drops nothing.
 pub(super) const MAX_HELD: usize = 1 << 20;
 
+/// What a stage may know of the run.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct RunState<'a> {
+    pub(crate) cwd: &'a [u8],
+    pub(crate) budget: usize,
+    /// The filter at work was chosen from the output, so it may be the wrong one.
+    pub(crate) is_guess: bool,
+    /// The tool has not come to its end, so a total would be a false verdict.
+    pub(crate) is_unfinished: bool,
+    /// The tool is known to have come to its end, whatever state its filter is in.
+    pub(crate) has_ended_well: bool,
+    /// The command has stalled or was signalled, so nothing may be held back.
+    pub(crate) is_stalled: bool,
+}
+
 /// A stage passes on, in order, every record that it has no reason to change.
 pub(crate) trait Stage {
-    fn push(&mut self, record: Record, out: &mut Output);
+    fn push(&mut self, record: Record, run: &RunState, out: &mut Sink);
 
     /// The command has paused: release every record that is held.
-    fn flush(&mut self, _out: &mut Output) {}
+    fn flush(&mut self, _run: &RunState, _out: &mut Sink) {}
 
     /// The tool's output has ended: release everything, and be as new for its next run.
-    fn finish(&mut self, out: &mut Output) {
-        self.flush(out);
+    fn finish(&mut self, run: &RunState, out: &mut Sink) {
+        self.flush(run, out);
     }
 
     /// The patterns that are worth compiling while the command starts up.
@@ -57,24 +71,9 @@ pub(crate) trait Stage {
         false
     }
 
-    /// Whether it has yet to learn which tool is printing.
-    fn is_undecided(&self) -> bool {
-        false
-    }
-
-    /// Whether it has guessed a tool whose text may be copied into an edit.
-    fn is_verbatim(&self) -> bool {
-        false
-    }
-
-    /// Whether `is_progress` can ever hold.
-    fn knows_progress(&self) -> bool {
-        false
-    }
-
-    /// Whether the line is one that the command prints only on a terminal. No stage gets it.
-    fn is_progress(&self, _line: &[u8]) -> bool {
-        false
+    /// Itself, if it is the stage that guesses the tool.
+    fn as_guess(&self) -> Option<&Guess> {
+        None
     }
 }
 
@@ -114,8 +113,8 @@ pub(super) fn build(
         Kind::Paths => Box::new(paths::Keys::deserialize(keys)?.stage()),
         Kind::Diff => Box::new(diff::Keys::deserialize(keys)?.stage()),
         Kind::Json => Box::new(json::Keys::deserialize(keys)?.stage(context)),
-        Kind::Progress => Box::new(progress::Progress::deserialize(keys)?),
-        Kind::Detect => Box::new(detect::Keys::deserialize(keys)?.stage(context)),
+        Kind::Progress => unreachable!("a pipeline takes these patterns for itself"),
+        Kind::Detect => Box::new(guess::Keys::deserialize(keys)?.stage(context)),
     })
 }
 

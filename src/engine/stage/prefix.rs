@@ -4,7 +4,7 @@ use std::mem;
 
 use serde::Deserialize;
 
-use super::{Hold, MAX_HELD, Output, Stage};
+use super::{Hold, MAX_HELD, RunState, Sink, Stage};
 use crate::engine::record::Record;
 use crate::language::list::List;
 use crate::text::name::Name;
@@ -70,7 +70,7 @@ pub(super) struct Prefix {
 
 impl Prefix {
     /// Emits what has to stand between the last line and one of this name.
-    fn head(&mut self, name: Option<&[u8]>, out: &mut Output) {
+    fn head(&mut self, name: Option<&[u8]>, out: &mut Sink) {
         if self.heading.as_deref() == name {
             return;
         }
@@ -81,26 +81,26 @@ impl Prefix {
         out.emit(heading);
     }
 
-    fn hold(&mut self, name: &[u8], record: Record, out: &mut Output) {
+    fn hold(&mut self, name: &[u8], record: Record, run: &RunState, out: &mut Sink) {
         self.size += record.size();
         match self.held.iter_mut().find(|(known, _)| known == name) {
             Some((_, records)) => records.push(record),
             None => self.held.push((name.into(), vec![record])),
         }
         if self.size > MAX_HELD || self.held.len() > MAX_NAMES {
-            self.flush(out);
+            self.flush(run, out);
         }
     }
 }
 
 impl Stage for Prefix {
-    fn push(&mut self, mut record: Record, out: &mut Output) {
+    fn push(&mut self, mut record: Record, run: &RunState, out: &mut Sink) {
         let applies = record.is_for(&self.keys.on);
         if applies && let Some(length) = self.stamps.length_in(&record.text) {
             record.text.drain(..length);
         }
         let Some(length) = applies.then(|| self.names.length_in(&record.text)).flatten() else {
-            self.flush(out);
+            self.flush(run, out);
             self.head(None, out);
             return out.emit(record);
         };
@@ -108,14 +108,14 @@ impl Stage for Prefix {
         let end = prefix.iter().rposition(|byte| !b" \t:|".contains(byte));
         let name = prefix[..end.map_or(length, |last| last + 1)].trim_ascii_start();
         if self.keys.regroup {
-            self.hold(name, record, out);
+            self.hold(name, record, run, out);
         } else {
             self.head(Some(name), out);
             out.emit(record);
         }
     }
 
-    fn flush(&mut self, out: &mut Output) {
+    fn flush(&mut self, _: &RunState, out: &mut Sink) {
         self.size = 0;
         for (name, mut records) in mem::take(&mut self.held) {
             self.head(Some(&name), out);
@@ -123,8 +123,8 @@ impl Stage for Prefix {
         }
     }
 
-    fn finish(&mut self, out: &mut Output) {
-        self.flush(out);
+    fn finish(&mut self, run: &RunState, out: &mut Sink) {
+        self.flush(run, out);
         self.head(None, out);
     }
 

@@ -4,7 +4,7 @@ use std::mem;
 
 use serde::Deserialize;
 
-use super::{Hold, MAX_HELD, Output, Stage};
+use super::{Hold, MAX_HELD, RunState, Sink, Stage};
 use crate::engine::record::{Priority, Record};
 use crate::language::list::List;
 use crate::text::name::Name;
@@ -31,7 +31,7 @@ pub(super) struct Retold {
 }
 
 impl Stage for Retold {
-    fn push(&mut self, record: Record, out: &mut Output) {
+    fn push(&mut self, record: Record, run: &RunState, out: &mut Sink) {
         if record.is_tagged(&self.keys.when) {
             for held in mem::take(&mut self.held) {
                 if held.is_tagged(&self.keys.on) {
@@ -42,7 +42,7 @@ impl Stage for Retold {
             }
             self.size = 0;
             out.retold.extend(self.keys.on.iter().cloned());
-            return if record.is_blank() { out.drop_noise(record) } else { out.emit(record) };
+            return if record.is_blank() { out.drop_noise(record, run) } else { out.emit(record) };
         }
         if self.held.is_empty() && !record.is_tagged(&self.keys.on) {
             return out.emit(record);
@@ -50,11 +50,11 @@ impl Stage for Retold {
         self.size += record.size();
         self.held.push(record);
         if self.size > MAX_HELD {
-            self.flush(out);
+            self.flush(run, out);
         }
     }
 
-    fn flush(&mut self, out: &mut Output) {
+    fn flush(&mut self, _: &RunState, out: &mut Sink) {
         self.size = 0;
         for mut record in mem::take(&mut self.held) {
             if record.is_tagged(&self.keys.on) {
@@ -65,7 +65,7 @@ impl Stage for Retold {
     }
 
     /// The report never came, so the early records are all that the reader has.
-    fn finish(&mut self, out: &mut Output) {
+    fn finish(&mut self, _: &RunState, out: &mut Sink) {
         self.size = 0;
         out.records.append(&mut self.held);
     }

@@ -8,7 +8,7 @@ use std::rc::Rc;
 use regex::bytes::{Regex, RegexBuilder};
 use serde::Deserialize;
 
-use super::{Output, Stage};
+use super::{RunState, Sink, Stage};
 use crate::engine::record::Record;
 use crate::language::list::List;
 use crate::language::load::Context;
@@ -46,7 +46,7 @@ pub(super) struct Truncate {
 }
 
 impl Truncate {
-    fn close_gap(&mut self, out: &mut Output) {
+    fn close_gap(&mut self, out: &mut Sink) {
         let (lines, tag) = std::mem::take(&mut self.gap);
         if lines > 0 {
             out.emit(Record { tag, ..Record::written(format!("... {lines} more")) });
@@ -81,9 +81,9 @@ fn patterns_among(args: &[String]) -> Vec<Regex> {
 }
 
 impl Stage for Truncate {
-    fn push(&mut self, mut record: Record, out: &mut Output) {
+    fn push(&mut self, mut record: Record, run: &RunState, out: &mut Sink) {
         if !record.is_for(&self.keys.on) {
-            self.finish(out);
+            self.finish(run, out);
             return out.emit(record);
         }
         if let Some(width) = self.keys.width.filter(|&width| record.text.len() > width) {
@@ -113,14 +113,14 @@ impl Stage for Truncate {
         }
     }
 
-    fn flush(&mut self, out: &mut Output) {
+    fn flush(&mut self, _: &RunState, out: &mut Sink) {
         self.close_gap(out);
         out.records.extend(self.waiting.drain(..));
     }
 
-    fn finish(&mut self, out: &mut Output) {
+    fn finish(&mut self, run: &RunState, out: &mut Sink) {
         if self.seen > 0 {
-            self.flush(out);
+            self.flush(run, out);
             self.seen = 0;
         }
     }

@@ -14,10 +14,11 @@ use super::account::explain::{Fate, Trace};
 use super::account::lines::Lines;
 use super::account::marker::Cut;
 use super::account::tally::Tally;
+use super::guess::Guess;
 use super::pipeline::Pipeline;
 use super::record::Record;
 use super::report::Budget;
-use super::stage::{Output, Stage};
+use super::stage::{RunState, Sink};
 use crate::language::definition::Purpose;
 use crate::language::library::Library;
 use crate::language::library::Origin;
@@ -81,7 +82,7 @@ pub(crate) struct Compactor {
     pipeline: Pipeline,
     /// The likeliest to be needed is last.
     unprepared: Vec<Rc<Pattern>>,
-    staged: Output,
+    staged: Sink,
     budget: Budget,
     open_line: OpenLine,
     last_lines: LastLines,
@@ -122,7 +123,7 @@ impl Compactor {
             binary: None,
             screen: Screen::new(setup.mode),
             pipeline,
-            staged: Output { cwd: setup.cwd.clone(), budget: setup.budget, ..Output::default() },
+            staged: Sink::default(),
             budget: Budget::new(setup.budget, setup.max_lines, setup.purpose),
             open_line: OpenLine::default(),
             last_lines: LastLines::default(),
@@ -160,7 +161,6 @@ impl Compactor {
     pub(crate) fn shrink_budget(&mut self, bytes: usize) {
         if self.setup.may_cut {
             self.setup.budget = self.setup.budget.min(bytes);
-            self.staged.budget = self.setup.budget;
         }
     }
 
@@ -208,7 +208,7 @@ impl Compactor {
 
     fn take_line(&mut self, Line { mut text, ended, had_return }: Line) {
         // In a diff that a script prints, a carriage return is part of the source.
-        if had_return && self.pipeline.is_verbatim() {
+        if had_return && self.pipeline.guess().is_some_and(Guess::is_verbatim) {
             text.push(b'\r');
         }
         let account = &mut self.staged.account;
@@ -232,11 +232,13 @@ impl Compactor {
             plain.extend_from_slice(newline);
         }
         self.last_lines.push(number, &text);
-        self.run_stages(|pipeline, out| pipeline.push(Record::line(number, text), out));
+        self.run_stages(|pipeline, run, out| pipeline.push(Record::line(number, text), &run, out));
     }
 
-    fn run_stages(&mut self, run: impl FnOnce(&mut Pipeline, &mut Output)) {
-        run(&mut self.pipeline, &mut self.staged);
+    fn run_stages(&mut self, work: impl FnOnce(&mut Pipeline, RunState, &mut Sink)) {
+        let run =
+            RunState { cwd: &self.setup.cwd, budget: self.setup.budget, ..RunState::default() };
+        work(&mut self.pipeline, run, &mut self.staged);
         if !self.staged.retold.is_empty() {
             for lines in self.budget.retract(&mem::take(&mut self.staged.retold)) {
                 self.staged.fold_away(lines);

@@ -10,9 +10,8 @@ use super::live::{Pause, Shares};
 use super::open_line::is_prompt;
 use super::{Compactor, Recall};
 use crate::engine::account::marker::{self, Cut};
-use crate::engine::pipeline::Pipeline;
 use crate::engine::report::Outcome;
-use crate::engine::stage::{Hold, Stage};
+use crate::engine::stage::{Hold, RunState};
 
 /// A cut must save this much more than its marker costs, or it is not made.
 const MIN_GAIN: usize = 8;
@@ -35,9 +34,10 @@ impl Compactor {
         if pause <= Pause::Quiet && self.pipeline.holds() > Hold::Nothing {
             return;
         }
-        (self.staged.is_unfinished, self.staged.is_stalled) = (true, pause >= Pause::Stalled);
-        self.run_stages(Pipeline::flush);
-        (self.staged.is_unfinished, self.staged.is_stalled) = (false, false);
+        let is_stalled = pause >= Pause::Stalled;
+        self.run_stages(|pipeline, run, out| {
+            pipeline.flush(&RunState { is_unfinished: true, is_stalled, ..run }, out);
+        });
 
         let shares = Shares::of(self.setup.budget, self.setup.purpose, elapsed);
         let has_room = self.tally.printed.bytes < shares.news_alone;
@@ -62,7 +62,7 @@ impl Compactor {
             self.announce(if is_cut { account.total_cut() } else { account.closed_cut() }, recall);
         }
         let line = self.screen.open_line();
-        let is_news = self.pipeline.is_undecided();
+        let is_news = self.pipeline.guess().is_some_and(|guess| guess.pipeline().is_none());
         let shown = self.open_line.offer(line, pause, is_news && has_room);
         self.print(&shown);
     }
@@ -134,9 +134,11 @@ impl Compactor {
         self.take_lines();
         let was_killed =
             status.is_some_and(|status| status == TIMED_OUT || (129..160).contains(&status));
-        (self.staged.is_unfinished, self.staged.has_ended_well) = (was_killed, status == Some(0));
-        self.run_stages(Pipeline::finish);
-        let is_unfinished = self.staged.is_unfinished;
+        let (mut is_unfinished, has_ended_well) = (was_killed, status == Some(0));
+        self.run_stages(|pipeline, run, out| {
+            is_unfinished =
+                pipeline.finish(&RunState { is_unfinished, has_ended_well, ..run }, out);
+        });
 
         let outcome = match status {
             None => Outcome::Unknown,

@@ -21,7 +21,7 @@ use super::account::explain::Trace;
 use super::account::{explain, marker};
 use super::pipeline::Pipeline;
 use super::record::Record;
-use super::stage::{Output, Stage};
+use super::stage::{RunState, Sink, Stage};
 use super::*;
 use crate::catalog::Catalog;
 use crate::catalog::case::Case;
@@ -43,13 +43,15 @@ impl Compactor {
         struct Bomb(&'static str);
 
         impl Stage for Bomb {
-            fn push(&mut self, record: Record, out: &mut Output) {
+            fn push(&mut self, record: Record, _: &RunState, out: &mut Sink) {
                 assert_ne!(record.text, self.0.as_bytes());
                 out.emit(record);
             }
         }
 
-        Self::with(Pipeline::of(vec![(Box::new(Bomb(line)), Origin::default())]), setup(""))
+        let mut pipeline = Pipeline::default();
+        pipeline.stages.push((Box::new(Bomb(line)), Origin::default()));
+        Self::with(pipeline, setup(""))
     }
 }
 

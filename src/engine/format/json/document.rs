@@ -7,7 +7,7 @@ use serde::de::IgnoredAny;
 
 use super::scan::{self, Scanner};
 use crate::engine::record::Record;
-use crate::engine::stage::Output;
+use crate::engine::stage::Sink;
 use crate::screen::LONGEST_LINE;
 
 /// A document that is larger without its white space is left to the budget, in pieces.
@@ -91,7 +91,7 @@ impl Document {
         scan::items(text).all(is_valid).then_some(text)
     }
 
-    pub(super) fn release_unfinished(mut self, out: &mut Output) {
+    pub(super) fn release_unfinished(mut self, out: &mut Sink) {
         if self.lines < DOUBTFUL_LINES {
             out.records.extend(self.first_lines);
         } else {
@@ -102,7 +102,7 @@ impl Document {
         }
     }
 
-    pub(super) fn fold_into(mut self, record: &mut Record, out: &mut Output) {
+    pub(super) fn fold_into(mut self, record: &mut Record, out: &mut Sink) {
         for line in self.first_lines.iter_mut().chain([&mut self.later_lines]) {
             out.fold(record, line);
         }

@@ -12,7 +12,7 @@ use std::mem;
 use serde::Deserialize;
 
 use crate::engine::record::Record;
-use crate::engine::stage::{Hold, Output, Stage};
+use crate::engine::stage::{Hold, RunState, Sink, Stage};
 use crate::language::load::Context;
 use document::{Document, MAX_DOCUMENT_BYTES};
 use prune::Pruner;
@@ -59,14 +59,14 @@ struct Batch {
 }
 
 impl Json {
-    fn release_batch(&mut self, out: &mut Output) {
+    fn release_batch(&mut self, run: &RunState, out: &mut Sink) {
         let Batch { mut text, mut record, mut cut_bytes, message } = mem::take(&mut self.batch);
         if text.pop().is_none() {
             return;
         }
         // The budget may part rows from their header, so in a log they are made only before it.
         let used = if self.lossless { self.printed_bytes } else { 0 };
-        let rendered = render::documents(&text, out.budget.saturating_sub(used), self.lossless);
+        let rendered = render::documents(&text, run.budget.saturating_sub(used), self.lossless);
         self.printed_bytes += rendered.text.len();
         if !rendered.whole {
             cut_bytes += text.len().saturating_sub(rendered.text.len()).max(1);
@@ -80,13 +80,13 @@ impl Json {
         out.emit(Record { text, recognised: true, ..record });
     }
 
-    fn close(&mut self, mut document: Document, out: &mut Output) {
+    fn close(&mut self, mut document: Document, run: &RunState, out: &mut Sink) {
         let Some(text) = document.valid_text() else {
-            self.release_batch(out);
+            self.release_batch(run, out);
             return document.release_unfinished(out);
         };
         if self.batch.text.len() + text.len() > MAX_DOCUMENT_BYTES / 2 {
-            self.release_batch(out);
+            self.release_batch(run, out);
         }
         for value in scan::items(text) {
             let start = self.batch.text.len();
@@ -103,13 +103,13 @@ impl Json {
         self.batch.message = mem::take(&mut document.message);
         document.fold_into(&mut self.batch.record, out);
         if !self.batch.message.is_empty() {
-            self.release_batch(out);
+            self.release_batch(run, out);
         }
     }
 }
 
 impl Stage for Json {
-    fn push(&mut self, record: Record, out: &mut Output) {
+    fn push(&mut self, record: Record, run: &RunState, out: &mut Sink) {
         if self.open.is_none() {
             self.open = Document::starting_at(&record.text, self.lossless);
         }
@@ -118,15 +118,15 @@ impl Stage for Json {
             None => Some(record),
         };
         if let Some(record) = refused {
-            self.flush(out);
+            self.flush(run, out);
             out.emit(record);
         } else if let Some(document) = self.open.take_if(|document| document.is_complete()) {
-            self.close(document, out);
+            self.close(document, run, out);
         }
     }
 
-    fn flush(&mut self, out: &mut Output) {
-        self.release_batch(out);
+    fn flush(&mut self, run: &RunState, out: &mut Sink) {
+        self.release_batch(run, out);
         if let Some(document) = self.open.take() {
             document.release_unfinished(out);
         }

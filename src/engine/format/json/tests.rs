@@ -9,11 +9,11 @@ fn compact(input: &str, budget: usize) -> (String, usize) {
 }
 
 fn through(mut stage: Json, input: &str, budget: usize) -> (String, usize) {
-    let mut out = Output { budget, ..Output::default() };
+    let (run, mut out) = (RunState { budget, ..RunState::default() }, Sink::default());
     for (number, line) in (0..).zip(input.lines()) {
-        stage.push(Record::line(number, line.into()), &mut out);
+        stage.push(Record::line(number, line.into()), &run, &mut out);
     }
-    stage.finish(&mut out);
+    stage.finish(&run, &mut out);
     let shown: u64 = out.records.iter().map(|record| record.lines.count()).sum();
     let texts = out.records.iter().map(|record| &record.text);
     (bstr::join("\n", texts).to_str_lossy().into(), input.lines().count() - shown as usize)

@@ -1,5 +1,6 @@
 //! The four things that a stage can do with a record: emit, fold, drop or cut it.
 
+use super::RunState;
 use crate::engine::account::Account;
 use crate::engine::account::explain::Fate;
 use crate::engine::account::lines::Lines;
@@ -7,23 +8,13 @@ use crate::engine::record::Record;
 use crate::language::library::Origin;
 use crate::text::name::Name;
 
-/// Where a stage puts its results, and what it may know of the run.
+/// Where a stage puts its results.
 #[derive(Default)]
-pub(crate) struct Output {
+pub(crate) struct Sink {
     pub(crate) records: Vec<Record>,
     pub(crate) account: Account,
     /// The stage or rule that is at work.
     pub(crate) origin: Origin,
-    pub(crate) cwd: Vec<u8>,
-    pub(crate) budget: usize,
-    /// The filter at work was chosen from the output, so it may be the wrong one.
-    pub(crate) is_guess: bool,
-    /// The tool has not come to its end, so a total would be a false verdict.
-    pub(crate) is_unfinished: bool,
-    /// The tool is known to have come to its end, whatever state its filter is in.
-    pub(crate) has_ended_well: bool,
-    /// The command has stalled or was signalled, so nothing may be held back.
-    pub(crate) is_stalled: bool,
     /// Goes up whenever a stage knows a record, which tells a guess that it still holds.
     pub(crate) recognitions: u64,
     /// What a guess has removed on the word of a count that is still to come.
@@ -32,7 +23,7 @@ pub(crate) struct Output {
     pub(crate) retold: Vec<Name>,
 }
 
-impl Output {
+impl Sink {
     pub(crate) fn emit(&mut self, record: Record) {
         self.records.push(record);
     }
@@ -55,8 +46,8 @@ impl Output {
     }
 
     /// Removes lines that the tool's own count will stand for. A guess cannot be sure that one comes.
-    pub(crate) fn count_away(&mut self, lines: Lines) {
-        if !self.is_guess {
+    pub(crate) fn count_away(&mut self, lines: Lines, run: &RunState) {
+        if !run.is_guess {
             return self.fold_away(lines);
         }
         self.account.note(&lines, Fate::Folded, self.origin);
@@ -67,9 +58,9 @@ impl Output {
     }
 
     /// Removes noise, unannounced. A guess may do that only to blank lines and decoration.
-    pub(crate) fn drop_noise(&mut self, record: Record) {
+    pub(crate) fn drop_noise(&mut self, record: Record, run: &RunState) {
         let has_words = || String::from_utf8_lossy(&record.text).contains(char::is_alphanumeric);
-        if self.is_guess && has_words() {
+        if run.is_guess && has_words() {
             self.cut(record.lines);
         } else {
             self.account.remove(record.lines, Fate::Dropped, self.origin);

@@ -1,13 +1,11 @@
 //! `detect`: recognise a tool by a line that only it prints, and apply its filter until its
 //! output ends. That filter is a *guess*, and may not drop anything unannounced.
 
-use std::mem;
-
 use serde::Deserialize;
 
-use super::{Hold, Output, Stage};
-use crate::engine::pipeline::Pipeline;
-use crate::engine::record::Record;
+use super::pipeline::Pipeline;
+use super::record::Record;
+use super::stage::{Hold, RunState, Sink, Stage};
 use crate::language::definition::Definition;
 use crate::language::load::Context;
 use crate::text::pattern::Pattern;
@@ -22,8 +20,8 @@ const MAX_UNKNOWN_LINES: usize = 3;
 pub(super) struct Keys {}
 
 impl Keys {
-    pub(super) fn stage(self, context: &Context) -> Detect {
-        Detect {
+    pub(super) fn stage(self, context: &Context) -> Guess {
+        Guess {
             context: context.clone(),
             signs: Vec::new(),
             filters: Vec::new(),
@@ -35,7 +33,7 @@ impl Keys {
     }
 }
 
-pub(super) struct Detect {
+pub(crate) struct Guess {
     context: Context,
     /// Each `detect` pattern, and the name of its filter, from the first record on.
     signs: Vec<Pattern>,
@@ -54,7 +52,7 @@ struct Tool {
     is_verbatim: bool,
 }
 
-impl Detect {
+impl Guess {
     /// The filter that the line is a sign of, unless it is a sign of the current one.
     fn new_tool(&mut self, line: &[u8]) -> Option<String> {
         if self.signs.is_empty() {
@@ -86,45 +84,52 @@ impl Detect {
     }
 
     /// Ends the guess in the middle of the output. `at_last_line` says that the tool has ended too.
-    fn end(&mut self, at_last_line: bool, out: &mut Output) {
-        let outer = (out.is_unfinished, mem::replace(&mut out.has_ended_well, at_last_line));
-        self.finish(out);
-        (out.is_unfinished, out.has_ended_well) = outer;
+    fn end(&mut self, at_last_line: bool, run: &RunState, out: &mut Sink) {
+        self.finish(&RunState { has_ended_well: at_last_line, ..*run }, out);
     }
 
-    fn with_tool(&mut self, out: &mut Output, work: impl FnOnce(&mut Pipeline, &mut Output)) {
+    fn with_tool(
+        &mut self,
+        run: &RunState,
+        out: &mut Sink,
+        work: impl FnOnce(&mut Pipeline, &RunState, &mut Sink),
+    ) {
         if let Some(at) = self.current {
-            let outer = mem::replace(&mut out.is_guess, true);
             let first = out.records.len();
-            work(&mut self.tools[at].pipeline, out);
+            work(&mut self.tools[at].pipeline, &RunState { is_guess: true, ..*run }, out);
             // A tool's verdict is pinned.
             if out.records[first..].iter().any(Record::is_pinned) {
                 out.account.show(&out.uncounted.take());
             }
-            out.is_guess = outer;
         }
     }
 
-    fn pipeline(&self) -> Option<&Pipeline> {
+    /// Whether the tool's text may be copied into an edit.
+    pub(super) fn is_verbatim(&self) -> bool {
+        self.current.is_some_and(|at| self.tools[at].is_verbatim)
+    }
+
+    /// The stages of the tool that is printing, if one is known to be.
+    pub(super) fn pipeline(&self) -> Option<&Pipeline> {
         self.current.map(|at| &self.tools[at].pipeline)
     }
 }
 
-impl Stage for Detect {
-    fn push(&mut self, record: Record, out: &mut Output) {
+impl Stage for Guess {
+    fn push(&mut self, record: Record, run: &RunState, out: &mut Sink) {
         // A guess makes no further guess.
         if self.context.args.is_none() {
             return out.emit(record);
         }
         if record.role.heading > 0 || record.role.ends_step {
-            self.end(false, out);
+            self.end(false, run, out);
         }
         // What a failing test printed may look like another tool, so a block is never left.
         if record.tag.is_none()
             && let Some(name) = self.new_tool(&record.text)
             && self.holds() < Hold::Block
         {
-            self.end(false, out);
+            self.end(false, run, out);
             self.start(name);
         }
         let Some(at) = self.current else { return out.emit(record) };
@@ -132,27 +137,24 @@ impl Stage for Detect {
         let is_last = until.iter().any(|pattern| pattern.is_match(&record.text));
         let counts = until.is_empty() && record.tag.is_none() && !record.is_blank();
         let recognitions = out.recognitions;
-        self.with_tool(out, |tool, out| tool.push(record, out));
+        self.with_tool(run, out, |tool, run, out| tool.push(record, run, out));
         if counts {
             let is_known = out.recognitions > recognitions;
             self.unknown_lines = if is_known { 0 } else { self.unknown_lines + 1 };
         }
-        if is_last
-            || (self.unknown_lines >= MAX_UNKNOWN_LINES
-                && !self.pipeline().is_some_and(Pipeline::is_running))
-        {
-            self.end(is_last, out);
+        if is_last || (self.unknown_lines >= MAX_UNKNOWN_LINES && !self.is_running()) {
+            self.end(is_last, run, out);
         }
     }
 
-    fn flush(&mut self, out: &mut Output) {
-        self.with_tool(out, |tool, out| tool.flush(out));
+    fn flush(&mut self, run: &RunState, out: &mut Sink) {
+        self.with_tool(run, out, Pipeline::flush);
         // The text so far may be printed now, and then these count as cut.
         out.uncounted.take();
     }
 
-    fn finish(&mut self, out: &mut Output) {
-        self.with_tool(out, |tool, out| tool.finish(out));
+    fn finish(&mut self, run: &RunState, out: &mut Sink) {
+        self.with_tool(run, out, |tool, run, out| _ = tool.finish(run, out));
         out.uncounted.take();
         self.current = None;
     }
@@ -161,19 +163,11 @@ impl Stage for Detect {
         self.pipeline().map_or(Hold::Nothing, Pipeline::holds)
     }
 
-    fn is_verbatim(&self) -> bool {
-        self.current.is_some_and(|at| self.tools[at].is_verbatim)
+    fn is_running(&self) -> bool {
+        self.pipeline().is_some_and(Pipeline::is_running)
     }
 
-    fn is_undecided(&self) -> bool {
-        self.current.is_none()
-    }
-
-    fn knows_progress(&self) -> bool {
-        true
-    }
-
-    fn is_progress(&self, line: &[u8]) -> bool {
-        self.pipeline().is_some_and(|tool| tool.is_progress(line))
+    fn as_guess(&self) -> Option<&Guess> {
+        Some(self)
     }
 }
