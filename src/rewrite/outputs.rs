@@ -10,6 +10,19 @@ enum Target {
     File,
     /// A device, a pipe, or who knows.
     Elsewhere,
+    /// The line has not opened it.
+    Unopened,
+}
+
+impl Target {
+    /// zsh adds a second target to the first, where bash replaces it.
+    fn then(self, next: Self) -> Self {
+        match (self, next) {
+            (Self::File, Self::File | Self::Nowhere) => Self::File,
+            (Self::File | Self::Elsewhere, _) | (_, Self::Unopened) => Self::Elsewhere,
+            _ => next,
+        }
+    }
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -17,7 +30,7 @@ pub(super) struct Outputs([Target; TRACKED]);
 
 impl Outputs {
     pub(super) fn of_line() -> Self {
-        let mut targets = [Target::Elsewhere; TRACKED];
+        let mut targets = [Target::Unopened; TRACKED];
         targets[1..=2].fill(Target::Reader);
         Self(targets)
     }
@@ -64,8 +77,8 @@ impl Outputs {
             Err(_) if operator.starts_with('<') => 0..=0,
             Err(_) => 1..=1,
         };
-        if let Some(targets) = self.0.get_mut(changed) {
-            targets.fill(target);
+        for earlier in self.0.get_mut(changed).unwrap_or_default() {
+            *earlier = earlier.then(target);
         }
     }
 }
