@@ -2,6 +2,9 @@
 
 use crate::language::args::glob;
 
+/// No filter names a program with a longer version than this.
+const MAX_VERSION_BYTES: usize = 16;
+
 pub(super) fn program_of(command: &str) -> &str {
     command.split(' ').next().unwrap_or_default()
 }
@@ -13,7 +16,7 @@ pub(super) fn names(word: &str) -> impl Iterator<Item = &str> {
     let name = name.split('@').next().unwrap_or(name);
     let stem =
         name.trim_end_matches(|last: char| last.is_ascii_digit() || last == '.' || last == '-');
-    (stem.len()..=name.len()).map(|end| &name[..end])
+    (stem.len()..name.len()).take(MAX_VERSION_BYTES).chain([name.len()]).map(|end| &name[..end])
 }
 
 pub(super) fn is_program(pattern: &str, word: &str) -> bool {

@@ -1,10 +1,14 @@
-//! The pipelines of a shell line that print for its reader. The only user of the shell parser.
+//! The pipelines of a shell line that print for its reader.
+
+use std::collections::HashSet;
+use std::sync::{OnceLock, mpsc};
+use std::time::Duration;
 
 use rable::{ListItem, ListOperator, Node, NodeKind};
 
 use super::outputs::Outputs;
 use super::variables::Replaced;
-use super::{MAX_LINE_BYTES, word};
+use super::{MAX_LINE_BYTES, secrets, word};
 
 /// The parser recurses, and tries some brackets twice over, so deep nesting could overflow the
 /// stack or take very long.
@@ -12,6 +16,9 @@ const MAX_DEPTH: usize = 12;
 /// A longer line is parsed on a stack of its own, of which only the pages in use take memory.
 const SHORT_LINE_BYTES: usize = 256;
 const STACK_PER_BYTE: usize = 16 << 10;
+/// Brackets in quotes can hide the depth from all but the parser. The longest other line needs a
+/// small part of this time.
+const PATIENCE: Duration = Duration::from_millis(if cfg!(debug_assertions) { 20_000 } else { 500 });
 const MAX_COMPOUNDS: usize = 200;
 const COMPOUND_WORDS: [&str; 11] =
     ["if", "elif", "for", "while", "until", "case", "select", "function", "!", "time", "coproc"];
@@ -47,6 +54,12 @@ pub(super) struct ShellLine {
     /// What else may print stands as a pipeline of one unknown stage.
     pub(super) pipelines: Vec<Pipeline>,
     pub(super) flow: Flow,
+    /// The words of every command, at any depth.
+    pub(super) all_commands: Vec<Vec<String>>,
+    /// It has a process substitution or a here-string.
+    pub(super) has_hidden_input: bool,
+    /// Whether one of `all_commands` prints secrets, once that has been asked.
+    pub(super) has_secret: OnceLock<bool>,
 }
 
 /// The order in which a line's commands print. Each kind says less than the one before.
@@ -71,10 +84,10 @@ pub(super) fn for_reader(line: &str) -> Option<ShellLine> {
         return parse(line);
     }
     // A run of operators, as in `$((---1))`, nests without a bracket.
-    std::thread::scope(|scope| {
-        let parser = std::thread::Builder::new().stack_size(line.len() * STACK_PER_BYTE);
-        parser.spawn_scoped(scope, || parse(line)).ok()?.join().ok()?
-    })
+    let parser = std::thread::Builder::new().stack_size(line.len() * STACK_PER_BYTE);
+    let (line, (sender, parsed)) = (line.to_owned(), mpsc::channel());
+    parser.spawn(move || drop(sender.send(parse(&line)))).ok()?;
+    parsed.recv_timeout(PATIENCE).ok()?
 }
 
 fn parse(line: &str) -> Option<ShellLine> {
@@ -86,9 +99,9 @@ fn parse(line: &str) -> Option<ShellLine> {
         pipelines: Vec::new(),
         flow: Flow::Chain,
         is_conditional: false,
-        defined: Vec::new(),
+        defined: HashSet::new(),
         replaced: Replaced::default(),
-        line_outputs: Outputs::of_line(),
+        is_redirected: false,
     };
     let is_command =
         |node: &&Node| !matches!(node.kind, NodeKind::Empty | NodeKind::Comment { .. });
@@ -96,7 +109,7 @@ fn parse(line: &str) -> Option<ShellLine> {
         walk.flow = Flow::Sequence;
     }
     for node in &nodes {
-        walk.node(node, &[])?;
+        walk.node(node, Outputs::of_line())?;
     }
     // A function may be defined after its first use, in a loop.
     let Walk { mut pipelines, defined, flow, .. } = walk;
@@ -105,7 +118,14 @@ fn parse(line: &str) -> Option<ShellLine> {
             (command.is_wrappable, command.words) = (false, vec!["command".into()]);
         }
     }
-    Some(ShellLine { pipelines, flow })
+    let has_hidden_input = line.contains("<(") || line.contains("<<<");
+    Some(ShellLine {
+        pipelines,
+        flow,
+        all_commands: secrets::commands_in(&nodes),
+        has_hidden_input,
+        has_secret: OnceLock::new(),
+    })
 }
 
 fn is_too_intricate(line: &str) -> bool {
@@ -120,7 +140,9 @@ fn is_too_intricate(line: &str) -> bool {
     });
     let words = line
         .split(|character: char| character.is_ascii_whitespace() || ";&|()".contains(character));
-    is_deep || words.filter(|word| COMPOUND_WORDS.contains(word)).count() > MAX_COMPOUNDS
+    let compounds = words.filter(|word| COMPOUND_WORDS.contains(word)).count();
+    // At each `((` the parser may read to the end of the line.
+    is_deep || compounds.max(line.matches("((").count()) > MAX_COMPOUNDS
 }
 
 struct Walk<'a> {
@@ -132,14 +154,15 @@ struct Walk<'a> {
     /// Whether the node that is being walked may be skipped.
     is_conditional: bool,
     /// Functions and aliases, which tokcut could not run.
-    defined: Vec<String>,
+    defined: HashSet<String>,
     replaced: Replaced,
-    line_outputs: Outputs,
+    /// The shell's own output may have been redirected for good.
+    is_redirected: bool,
 }
 
 impl Walk<'_> {
-    /// `around` holds the redirections of the enclosing constructs, outermost first.
-    fn node(&mut self, node: &Node, around: &[&Node]) -> Option<()> {
+    /// `around` is what the redirections of the enclosing constructs leave.
+    fn node(&mut self, node: &Node, around: Outputs) -> Option<()> {
         use NodeKind::*;
         let (inner, redirects): (Vec<&Node>, &[Node]) = match &node.kind {
             Command { .. } => return self.pipeline(std::slice::from_ref(node), around),
@@ -167,7 +190,7 @@ impl Walk<'_> {
                 return self.repeated(&[body], around, redirects);
             }
             Function { name, body } => {
-                self.defined.push(name.clone());
+                self.defined.insert(name.clone());
                 // Its body is left alone, but a call may redirect the shell for good.
                 let before = self.pipelines.len();
                 self.node(body, around)?;
@@ -183,13 +206,13 @@ impl Walk<'_> {
             }
             _ => return self.pipeline(std::slice::from_ref(node), around),
         };
-        let around: Vec<&Node> = around.iter().copied().chain(redirects).collect();
+        let around = redirected(around, redirects);
         self.flow = self.flow.max(Flow::Sequence);
         let branches = matches!(node.kind, If { .. } | Case { .. });
-        inner.into_iter().try_for_each(|node| self.node_that(branches, node, &around))
+        inner.into_iter().try_for_each(|node| self.node_that(branches, node, around))
     }
 
-    fn node_that(&mut self, is_conditional: bool, node: &Node, around: &[&Node]) -> Option<()> {
+    fn node_that(&mut self, is_conditional: bool, node: &Node, around: Outputs) -> Option<()> {
         let outer = self.is_conditional;
         self.is_conditional |= is_conditional;
         self.node(node, around)?;
@@ -197,7 +220,7 @@ impl Walk<'_> {
         Some(())
     }
 
-    fn list(&mut self, items: &[ListItem], around: &[&Node]) -> Option<()> {
+    fn list(&mut self, items: &[ListItem], around: Outputs) -> Option<()> {
         let ends_job =
             |item: &ListItem| !matches!(item.operator, Some(ListOperator::And | ListOperator::Or));
         if items.iter().rev().skip(1).any(|item| item.operator != Some(ListOperator::And)) {
@@ -226,22 +249,22 @@ impl Walk<'_> {
     }
 
     /// What a loop's first round does to the shell holds for its second.
-    fn repeated(&mut self, parts: &[&Node], around: &[&Node], redirects: &[Node]) -> Option<()> {
-        let around: Vec<&Node> = around.iter().copied().chain(redirects).collect();
-        let before = (self.pipelines.len(), self.line_outputs, self.replaced);
+    fn repeated(&mut self, parts: &[&Node], around: Outputs, redirects: &[Node]) -> Option<()> {
+        let around = redirected(around, redirects);
+        let before = (self.pipelines.len(), self.is_redirected, self.replaced);
         self.flow = self.flow.max(Flow::Loop);
-        parts.iter().try_for_each(|part| self.node_that(true, part, &around))?;
+        parts.iter().try_for_each(|part| self.node_that(true, part, around))?;
         for pipeline in &mut self.pipelines[before.0..] {
             pipeline.is_in_loop = true;
         }
-        if (self.line_outputs, self.replaced) != (before.1, before.2) {
+        if (self.is_redirected, self.replaced) != (before.1, before.2) {
             self.pipelines.truncate(before.0);
             self.note_unordered_output();
         }
         Some(())
     }
 
-    fn pipeline(&mut self, stages: &[Node], around: &[&Node]) -> Option<()> {
+    fn pipeline(&mut self, stages: &[Node], around: Outputs) -> Option<()> {
         let stages = stages.iter().map(|stage| self.stage(stage, around)).collect::<Option<_>>()?;
         self.pipelines.push(Pipeline {
             stages,
@@ -251,23 +274,16 @@ impl Walk<'_> {
         Some(())
     }
 
-    fn stage(&mut self, node: &Node, around: &[&Node]) -> Option<Stage> {
+    fn stage(&mut self, node: &Node, around: Outputs) -> Option<Stage> {
         let NodeKind::Command { assignments, words, redirects } = &node.kind else {
             return Some(None);
         };
-        let mut outputs = self.line_outputs;
-        let mut reads_elsewhere = false;
-        for (at, redirect) in around.iter().copied().chain(redirects).enumerate() {
-            let is_own = at >= around.len();
-            match &redirect.kind {
-                NodeKind::Redirect { varfd: Some(_), .. } => {}
-                NodeKind::Redirect { op, target, fd, .. } => {
-                    outputs.redirect(*fd, op, text(target));
-                    reads_elsewhere |= is_own && op.starts_with('<');
-                }
-                _ => reads_elsewhere |= is_own,
-            }
-        }
+        let outputs =
+            if self.is_redirected { Outputs::unknown() } else { redirected(around, redirects) };
+        let reads_elsewhere = redirects.iter().any(|redirect| match &redirect.kind {
+            NodeKind::Redirect { op, varfd, .. } => varfd.is_none() && op.starts_with('<'),
+            _ => true,
+        });
         let values: Vec<String> = words.iter().map(|word| word::value(text(word))).collect();
         let mut replaced = self.replaced;
         for assignment in assignments {
@@ -307,11 +323,9 @@ impl Walk<'_> {
             self.flow = Flow::Unordered;
         }
         match name {
-            "exec" if !redirects.iter().all(merely_merges) => {
-                self.line_outputs = Outputs::unknown()
-            }
+            "exec" if !redirects.iter().all(merely_merges) => self.is_redirected = true,
             "eval" | "trap" if arguments.iter().any(|word| word.contains("exec")) => {
-                self.line_outputs = Outputs::unknown()
+                self.is_redirected = true
             }
             // `hash -p FILE NAME` gives a name a meaning that only this shell knows.
             "alias" | "hash" => {
@@ -328,7 +342,16 @@ impl Walk<'_> {
     }
 }
 
-fn text(word: &Node) -> &str {
+fn redirected(mut outputs: Outputs, redirects: &[Node]) -> Outputs {
+    for redirect in redirects {
+        if let NodeKind::Redirect { op, target, fd, varfd: None } = &redirect.kind {
+            outputs.redirect(*fd, op, text(target));
+        }
+    }
+    outputs
+}
+
+pub(super) fn text(word: &Node) -> &str {
     match &word.kind {
         NodeKind::Word { value, .. } => value,
         _ => "",

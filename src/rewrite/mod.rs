@@ -11,7 +11,7 @@ mod variables;
 mod word;
 
 pub(crate) use commands::Flow;
-use commands::{Command, Pipeline, Stage};
+use commands::{Command, Pipeline, ShellLine, Stage};
 pub(crate) use printers::{Echo, Printer, printers};
 
 use crate::catalog::{Catalog, Choice};
@@ -42,8 +42,9 @@ pub(crate) struct Insertion {
 /// What to insert, in the order of the line. `program` is shell text that runs tokcut.
 /// Empty if there is nothing to wrap, or any doubt.
 pub(crate) fn insertions(line: &str, catalog: &Catalog, program: &str) -> Vec<Insertion> {
-    let pipelines = commands::for_reader(line).unwrap_or_default().pipelines;
-    let mut wraps: Vec<(Wrap, bool)> = pipelines
+    let line = &commands::for_reader(line).unwrap_or_default();
+    let mut wraps: Vec<(Wrap, bool)> = line
+        .pipelines
         .iter()
         .filter_map(|pipeline| {
             Some((wrap_with(program, &pipeline.stages, line, catalog).ok()?, pipeline.is_in_loop))
@@ -77,7 +78,7 @@ pub(crate) fn reasons(line: &str, catalog: &Catalog, program: &str) -> Vec<Strin
     let reason = |Pipeline { stages, .. }: &Pipeline| {
         let typed = |stage: &Stage| stage.as_ref().map_or("...".into(), |it| it.typed.join(" "));
         let text = stages.iter().map(typed).collect::<Vec<_>>().join(" | ");
-        match wrap_with(program, stages, line, catalog) {
+        match wrap_with(program, stages, &parsed, catalog) {
             Ok(wrap) => format!("`{text}` is wrapped, with the filter {}", wrap.choice.filter),
             Err(reason) => format!("`{text}` is left alone: {reason}"),
         }
@@ -87,11 +88,12 @@ pub(crate) fn reasons(line: &str, catalog: &Catalog, program: &str) -> Vec<Strin
 
 /// The line with the [`insertions`] that were found for it.
 pub(crate) fn apply(line: &str, insertions: &[Insertion]) -> String {
-    let mut rewritten = line.to_owned();
-    for insertion in insertions.iter().rev() {
-        rewritten.insert_str(insertion.offset, &insertion.text);
+    let (mut rewritten, mut copied) = (String::new(), 0);
+    for Insertion { offset, text, .. } in insertions {
+        rewritten.extend([&line[copied..*offset], text]);
+        copied = *offset;
     }
-    rewritten
+    rewritten + &line[copied..]
 }
 
 /// The rewritten line, or `None` if there is nothing to insert.
@@ -103,8 +105,8 @@ pub(crate) fn rewrite(line: &str, catalog: &Catalog, program: &str) -> Option<St
 
 /// The filter of each command that would be wrapped.
 pub(crate) fn choices(line: &str, catalog: &Catalog) -> Vec<Choice> {
-    let pipelines = commands::for_reader(line).unwrap_or_default().pipelines;
-    pipelines
+    let line = &commands::for_reader(line).unwrap_or_default();
+    line.pipelines
         .iter()
         .filter_map(|pipeline| Some(wrap(&pipeline.stages, line, catalog).ok()?.choice))
         .collect()
@@ -136,7 +138,7 @@ pub(crate) fn through_shell(choice: Choice, catalog: &Catalog) -> Choice {
 fn wrap_with<'a>(
     program: &str,
     stages: &'a [Stage],
-    line: &str,
+    line: &ShellLine,
     catalog: &Catalog,
 ) -> Result<Wrap<'a>, String> {
     let wrap = wrap(stages, line, catalog)?;
@@ -150,7 +152,7 @@ fn wrap_with<'a>(
 }
 
 /// The error says why the pipeline is left alone.
-fn wrap<'a>(stages: &'a [Stage], line: &str, catalog: &Catalog) -> Result<Wrap<'a>, String> {
+fn wrap<'a>(stages: &'a [Stage], line: &ShellLine, catalog: &Catalog) -> Result<Wrap<'a>, String> {
     let Some(wrap) = trace(stages, line, catalog) else {
         return Err(match stages.last() {
             Some(Some(last)) if !last.outputs.reach_only_the_reader() => "its output is redirected",
@@ -169,7 +171,7 @@ fn wrap<'a>(stages: &'a [Stage], line: &str, catalog: &Catalog) -> Result<Wrap<'
 }
 
 /// Only a pipeline's last stage is wrapped, so every other stage reads the real bytes.
-fn trace<'a>(stages: &'a [Stage], line: &str, catalog: &Catalog) -> Option<Wrap<'a>> {
+fn trace<'a>(stages: &'a [Stage], line: &ShellLine, catalog: &Catalog) -> Option<Wrap<'a>> {
     let command = stages.last()?.as_ref().filter(|command| command.is_wrappable)?;
     let mut source: Option<(&Command, Choice)> = None;
     let mut secret = false;
@@ -188,10 +190,12 @@ fn trace<'a>(stages: &'a [Stage], line: &str, catalog: &Catalog) -> Option<Wrap<
         });
     }
     let (source, mut choice) = source?;
+    // A compound command or a substitution may feed the pipeline.
+    let has_hidden_source = line.has_hidden_input || stages.iter().any(Option::is_none);
     choice.secret = secret
         || (choice.is_worth_wrapping()
-            && secrets::has_hidden_source(stages, line)
-            && secrets::is_anywhere_in(line, catalog));
+            && has_hidden_source
+            && *line.has_secret.get_or_init(|| secrets::is_among(&line.all_commands, catalog)));
     let relayed = (source.offset != command.offset).then_some(source);
     Some(Wrap { command, relayed, choice })
 }

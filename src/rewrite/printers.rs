@@ -56,7 +56,7 @@ pub(crate) fn printers(line: &str, catalog: &Catalog) -> Option<(Vec<Printer>, F
                 continue;
             }
         }
-        match trace(stages, line, catalog) {
+        match trace(stages, &parsed, catalog) {
             Some(wrap) if wrap.choice.silent && stages.len() == 1 => {}
             Some(wrap) => {
                 let words = wrap.relayed.unwrap_or(wrap.command).words.clone();

@@ -129,8 +129,15 @@ fn the_end_of_a_pipeline_gets_the_filter_of_what_it_relays() {
 #[test]
 fn lines_past_the_limits_are_refused() {
     check(&format!("ls {}", "x".repeat(MAX_LINE_BYTES)));
+    check(&format!("{}ls", "((a) );".repeat(5000)));
     check(&format!("ls {}{}", "$(".repeat(5000), ")".repeat(5000)));
     check(&format!("{}ls{}", "if true; then ".repeat(2000), "; fi".repeat(2000)));
+}
+
+#[test]
+fn a_line_of_many_pipelines_is_wrapped_throughout() {
+    let line = "grep a <<<x | head; ".repeat(3000);
+    assert_eq!(insertions(&line, &Catalog::default(), "t").len(), 3000);
 }
 
 #[test]
@@ -186,6 +193,43 @@ fn nothing_is_wrapped_once_tokcut_may_not_find_itself_or_its_settings() {
         "PATH+=:/opt/bin; export PATH; »ls",
         r#"printf 'PATH %s' "$PATH"; path=src; »grep PATH f"#,
     ]);
+}
+
+#[test]
+fn a_program_that_prints_secrets_is_found_in_code_and_not_in_data() {
+    let is_secret = |line: &str| {
+        let catalog = Catalog::default();
+        let in_shell = catalog.choose(&["bash", "-c", line].map(String::from));
+        let direct = choices(&format!("{{ {line}\n}} | grep a"), &catalog)[0].secret;
+        assert_eq!(through_shell(in_shell, &catalog).secret, direct, "{line}");
+        direct
+    };
+    for data in [
+        "python - <<E\nclass A:\n    pass\nE",
+        "cat <<'E'\n$(pass show a) `env`\nE",
+        "python -c 'try: f()\nexcept E:\n    pass\nprint(1)'",
+        "git commit -m \"$(cat <<'E'\npass the tests\nE\n)\"",
+        "grep -E 'a|env|b' f # then; pass",
+    ] {
+        assert!(!is_secret(data), "{data}");
+    }
+    for code in [
+        "cat <<E\nkey: $(pass show a)\nE",
+        "cat <<E\nkey: `pass show a`\nE",
+        "cat <<E\ntext\nE\npass show a",
+        "ssh box <<'E'\npass show a\nE",
+        "echo \"key: $(pass show a)\"",
+        "echo `env` ",
+        "echo ${key:-$(pass show a)}",
+        "key=$(pass show a); echo $key",
+        "keys=($(pass show a)); echo $keys",
+        "while read a; do echo $a; done < <(env)",
+        "for a in $(env); do echo $a; done",
+        "f() { if a; then :; else case a in a) env;; esac; fi; }; f",
+        "timeout 9 sh -c 'true; env'",
+    ] {
+        assert!(is_secret(code), "{code}");
+    }
 }
 
 #[test]

@@ -37,6 +37,8 @@ impl Replaced {
     pub(super) fn note_assignment(&mut self, assignment: &str) {
         let (name, rest) = assignment.split_at(name_length(assignment));
         let keeps_path = |value: &str| {
+            // A line for `eval` may go on with more assignments.
+            let value = value.split("PATH=").next().unwrap_or_default();
             value.replace('"', "").split(':').any(|part| ["$PATH", "${PATH}"].contains(&part))
                 && !value.contains('\'')
         };
