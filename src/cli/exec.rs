@@ -1,6 +1,7 @@
 use std::ffi::OsString;
-use std::io::{self, IsTerminal};
+use std::io::{self, IsTerminal, Write};
 use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::process;
 
 use crate::catalog::Catalog;
 use crate::exec;
@@ -33,6 +34,12 @@ pub(super) struct Args {
     /// A shell alias runs it: at a person's terminal, leave it alone unless it has a view
     #[arg(long, hide = true)]
     alias: bool,
+    /// Only print a name for where the line's output leads, for a later `--reader`
+    #[arg(long, hide = true)]
+    name_reader: bool,
+    /// Run it as it is if its output no longer leads there
+    #[arg(long, hide = true)]
+    reader: Option<String>,
     #[command(flatten)]
     line: LineArgs,
     /// Pass the bytes on unfiltered; `filters record` reads them this way
@@ -63,8 +70,12 @@ impl LineArgs {
 }
 
 pub(super) fn run(args: Args) -> ! {
-    if args.raw || settings::switched_off() {
-        sys::debug("the command runs as it is: `--raw` or TOKCUT=off");
+    if args.name_reader {
+        process::exit(writeln!(io::stdout(), "{}", exec::name_reader()).is_err().into());
+    }
+    let is_redirected = args.reader.as_deref().is_some_and(|reader| !exec::reaches_only(reader));
+    if args.raw || is_redirected || settings::switched_off() {
+        sys::debug("the command runs as it is: `--raw`, TOKCUT=off or a redirect");
         exec::replace_process(&args.command);
     }
     // No fault in a setting or a filter may stop the command.

@@ -26,6 +26,7 @@ use std::process::ExitStatus;
 
 use link::Link;
 use output::StderrRoute;
+pub(crate) use output::{name_reader, reaches_only};
 use pump::Pump;
 use signals::Signals;
 pub(crate) use signals::exit_like;

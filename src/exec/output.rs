@@ -1,5 +1,6 @@
 //! This process's own stdout and stderr, where the command's text goes in the end.
 
+use std::fs::File;
 use std::io;
 use std::os::fd::{AsFd, BorrowedFd};
 
@@ -76,6 +77,19 @@ pub(super) fn stderr_route() -> StderrRoute {
 /// Whether our output is an outer tokcut's input, which will compact it.
 pub(super) fn is_nested() -> bool {
     std::env::var(OUTPUT_VARIABLE).is_ok_and(|outer| Some(outer) == identity(io::stdout()))
+}
+
+/// Names the files that a shell line writes to. Its stdout comes as our stdin, since ours is read.
+pub(crate) fn name_reader() -> String {
+    [identity(io::stdin()), identity(io::stderr())].map(Option::unwrap_or_default).join(",")
+}
+
+/// Whether all that we write goes to the files that [`name_reader`] named. Errors may be discarded.
+pub(crate) fn reaches_only(reader: &str) -> bool {
+    let is_read = |file: &Option<String>| reader.split(',').any(|it| Some(it) == file.as_deref());
+    let (errors, null) =
+        (identity(io::stderr()), || File::open("/dev/null").ok().and_then(identity));
+    is_read(&identity(io::stdout())) && (is_read(&errors) || errors == null())
 }
 
 pub(super) fn identity(file: impl AsFd) -> Option<String> {

@@ -54,6 +54,8 @@ pub(super) struct ShellLine {
     /// What else may print stands as a pipeline of one unknown stage.
     pub(super) pipelines: Vec<Pipeline>,
     pub(super) flow: Flow,
+    /// The shell itself runs text that the line does not show, as with `source`.
+    pub(super) runs_unseen_code: bool,
     /// The words of every command, at any depth.
     pub(super) all_commands: Vec<Vec<String>>,
     /// It has a process substitution or a here-string.
@@ -102,6 +104,7 @@ fn parse(line: &str) -> Option<ShellLine> {
         defined: HashSet::new(),
         replaced: Replaced::default(),
         is_redirected: false,
+        runs_unseen_code: false,
     };
     let is_command =
         |node: &&Node| !matches!(node.kind, NodeKind::Empty | NodeKind::Comment { .. });
@@ -112,7 +115,7 @@ fn parse(line: &str) -> Option<ShellLine> {
         walk.node(node, Outputs::of_line())?;
     }
     // A function may be defined after its first use, in a loop.
-    let Walk { mut pipelines, defined, flow, .. } = walk;
+    let Walk { mut pipelines, defined, flow, runs_unseen_code, .. } = walk;
     for command in pipelines.iter_mut().flat_map(|pipeline| &mut pipeline.stages).flatten() {
         if command.words.first().is_some_and(|name| defined.contains(name)) {
             (command.is_wrappable, command.words) = (false, vec!["command".into()]);
@@ -122,6 +125,7 @@ fn parse(line: &str) -> Option<ShellLine> {
     Some(ShellLine {
         pipelines,
         flow,
+        runs_unseen_code,
         all_commands: secrets::commands_in(&nodes),
         has_hidden_input,
         has_secret: OnceLock::new(),
@@ -158,6 +162,7 @@ struct Walk<'a> {
     replaced: Replaced,
     /// The shell's own output may have been redirected for good.
     is_redirected: bool,
+    runs_unseen_code: bool,
 }
 
 impl Walk<'_> {
@@ -309,7 +314,7 @@ impl Walk<'_> {
 
     /// What a command changes for the rest of the line.
     fn note_effects(&mut self, words: &[Node], redirects: &[Node], assigned: Replaced) {
-        let is_prefix = |word: &&str| ["command", "builtin"].contains(word);
+        let is_prefix = |word: &&str| ["command", "builtin", "--", "-p"].contains(word);
         let words: Vec<&str> = words.iter().map(text).skip_while(is_prefix).collect();
         let Some((name, arguments)) = words.split_first() else {
             self.replaced = assigned;
@@ -317,6 +322,8 @@ impl Walk<'_> {
         };
         let name = word::value(name);
         let name = name.as_str();
+        self.runs_unseen_code |= ["source", ".", "eval"].contains(&name)
+            || name.starts_with(['$', '`']) && !name.contains('/');
         self.replaced.note_command(name, arguments);
         let values = arguments.iter().map(|argument| word::value(argument));
         if name == "trap" {

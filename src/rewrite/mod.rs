@@ -7,8 +7,11 @@ mod commands;
 mod outputs;
 mod printers;
 mod secrets;
+mod sourced;
 mod variables;
 mod word;
+
+use std::rc::Rc;
 
 pub(crate) use commands::Flow;
 use commands::{Command, Pipeline, ShellLine, Stage};
@@ -33,6 +36,8 @@ pub(crate) struct Insertion {
     /// Where the command starts, in bytes.
     pub(crate) offset: usize,
     pub(crate) text: String,
+    /// What that text needs at the start of the line. It is the same for all of a line's insertions.
+    setup: Rc<str>,
     /// The command's first word as it was typed, which is what the shell looks up as an alias.
     pub(crate) typed_name: String,
     /// The name of the filter that the command gets.
@@ -51,9 +56,14 @@ pub(crate) fn insertions(line: &str, catalog: &Catalog, program: &str) -> Vec<In
         })
         .collect();
     wraps.sort_by_key(|(wrap, _)| wrap.command.offset);
+    let setup: Rc<str> =
+        if line.runs_unseen_code { sourced::setup(program).into() } else { "".into() };
     let mut insertions = Vec::new();
     for (number, (Wrap { command, relayed, choice }, is_in_loop)) in (1..).zip(&wraps) {
         let mut text = format!("{program} exec --wired ");
+        if line.runs_unseen_code {
+            text = sourced::guarded(&text, &command.words[0]);
+        }
         if let Some(source) = relayed {
             // A newline would start the body of a pending here-document in some shells.
             let like = shell::join(&source.words).replace('\n', " ");
@@ -65,7 +75,13 @@ pub(crate) fn insertions(line: &str, catalog: &Catalog, program: &str) -> Vec<In
         }
         text += if choice.secret { "--secret -- " } else { "-- " };
         let (typed_name, filter) = (command.typed[0].clone(), choice.filter.clone());
-        insertions.push(Insertion { offset: command.offset, text, typed_name, filter });
+        insertions.push(Insertion {
+            offset: command.offset,
+            text,
+            setup: setup.clone(),
+            typed_name,
+            filter,
+        });
     }
     insertions
 }
@@ -88,7 +104,8 @@ pub(crate) fn reasons(line: &str, catalog: &Catalog, program: &str) -> Vec<Strin
 
 /// The line with the [`insertions`] that were found for it.
 pub(crate) fn apply(line: &str, insertions: &[Insertion]) -> String {
-    let (mut rewritten, mut copied) = (String::new(), 0);
+    let setup = insertions.first().map_or("", |insertion| &insertion.setup);
+    let (mut rewritten, mut copied) = (setup.to_owned(), 0);
     for Insertion { offset, text, .. } in insertions {
         rewritten.extend([&line[copied..*offset], text]);
         copied = *offset;

@@ -1,8 +1,8 @@
-//! Generated lines do the same in real bash, rewritten or not.
+//! Lines do the same in real shells, rewritten or not.
 
 use fastrand::Rng;
 
-use crate::sandbox::Sandbox;
+use crate::sandbox::{Sandbox, run, tests_shell};
 
 /// `ls` prints its names on one line when it is wrapped, so compacted text shows in any file.
 const COMMANDS: [&str; 8] = [
@@ -98,4 +98,39 @@ fn rewritten_lines_write_the_same_files_and_end_the_same() {
         rewritten_lines += 1;
     }
     assert!(rewritten_lines > 60, "only {rewritten_lines} lines were rewritten");
+}
+
+#[test]
+fn what_unseen_text_does_to_the_shell_still_holds() {
+    let (bare, compact) = ("a\nb\n", "a b\n");
+    for shell in ["bash", "zsh"].into_iter().filter(|shell| tests_shell(shell)) {
+        for (text, line, printed, written) in [
+            ("A=1", "source ./activate && ls ../given", compact, ""),
+            ("A=1", "set -eu; . ./activate; ls ../given 2>&1 | head 2>/dev/null", compact, ""),
+            ("exec 2>&1", "for i in 1; do . ./activate; ls ../given; done", compact, ""),
+            ("exec >out", "ls ../given; . ./activate; ls ../given", compact, bare),
+            ("exec >out", r#"eval "$(cat activate)"; ls ../given"#, "", bare),
+            ("exec >out", "f() { . ./activate; }; f; ls ../given | head", "", bare),
+            ("exec >out", "load=.; $load ./activate; ls ../given", "", bare),
+            ("exec 2>out", ". ./activate; ls ../given", bare, ""),
+            (
+                r#"ls() { echo "$A [$1]"; B=2; }"#,
+                ". ./activate; A=1 ls 'x y'; echo $B",
+                "1 [x y]\n2\n",
+                "",
+            ),
+            ("PATH=/usr/bin:/bin", ". ./activate; ls ../given", bare, ""),
+        ] {
+            let sandbox = Sandbox::new();
+            for (name, content) in
+                [("given/a", ""), ("given/b", ""), ("work/out", ""), ("work/activate", text)]
+            {
+                sandbox.write(name, content);
+            }
+            let rewritten = sandbox.tokcut(&["rewrite", line]).succeeded();
+            let ran = run(sandbox.command(shell).args(["-c", &rewritten]), "");
+            let effects = (&*ran.stdout, &*ran.stderr, &*sandbox.read("work/out"));
+            assert_eq!(effects, (printed, "", written), "{shell}: {text}; {line}");
+        }
+    }
 }
