@@ -17,13 +17,6 @@ def alone(tmp_path, model):
     return claude
 
 
-@pytest.fixture(params=["program", "plugin-alone"])
-def claude(request, tmp_path, model):
-    if request.param == "program":
-        return Claude(tmp_path, model).wire()
-    return request.getfixturevalue("alone")
-
-
 def test_the_plugin_alone_gives_rules_and_switches(alone):
     session = str(uuid.uuid4())
     (first,) = alone.ask("hello", "--session-id", session)
@@ -48,7 +41,8 @@ def test_the_plugin_alone_says_once_how_to_add_compaction_and_breaks_no_command(
 
 
 @pytest.mark.parametrize("level", ["ultra", "off"])
-def test_a_fork_keeps_its_parents_level(claude, level):
+def test_a_fork_keeps_its_parents_level(tmp_path, model, level):
+    claude = Claude(tmp_path, model).wire()
     parent, fork = str(uuid.uuid4()), str(uuid.uuid4())
     (before,) = claude.ask(f"/caveman {level}", "--session-id", parent)
     (forked,) = claude.ask("go on", "--resume", parent, "--fork-session", "--session-id", fork)

@@ -1,5 +1,5 @@
-//! What Claude Code's hooks answer. The plugin has a script for machines without the program, so
-//! each test runs both and demands the same text from them.
+//! What Claude Code's hooks answer, from the program and from the plugin's script for machines
+//! without it.
 
 use std::process::Command;
 
@@ -11,22 +11,23 @@ const SCRIPT: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/integrations/claude/s
 const LEVELS: [&str; 6] = ["lite", "full", "ultra", "wenyan-lite", "wenyan-full", "wenyan-ultra"];
 
 struct Hooks {
+    program: &'static str,
     sandbox: Sandbox,
     variables: Vec<(&'static str, &'static str)>,
 }
 
 impl Hooks {
-    fn new() -> Self {
+    fn new(program: &'static str) -> Self {
         let sandbox = Sandbox::new();
         // Debian's `original-awk` is the awk of macOS. The tests in the real agent use the default.
         let script = "mkdir ../tools; cd ../tools; ln -s $(type -P find mkdir rm) .; \
                       ln -s $(type -P original-awk || type -P awk) awk";
         sandbox.bash(script).succeeded();
-        Self { sandbox, variables: Vec::new() }
+        Self { program, sandbox, variables: Vec::new() }
     }
 
-    fn reply(&self, program: &str, event: &Value) -> Value {
-        let mut command: Command = self.sandbox.command(program);
+    fn reply(&self, event: &Value) -> Value {
+        let mut command: Command = self.sandbox.command(self.program);
         command.args(["hook", "claude"]).env("PATH", self.sandbox.path("tools"));
         let done = run(command.envs(self.variables.clone()), event.to_string());
         assert_eq!(done.stderr, "");
@@ -40,13 +41,10 @@ impl Hooks {
         event["session_id"] = id.into();
         event["hook_event_name"] = name.into();
         event["transcript_path"] = json!(self.sandbox.path(format!("work/{id}.jsonl")));
-        let [program, script] = [TOKCUT, SCRIPT].map(|program| {
-            let reply = self.reply(program, &event);
-            let context = reply["hookSpecificOutput"]["additionalContext"].as_str().unwrap_or("");
-            context.lines().filter(|line| !line.contains("tokcut")).collect::<Vec<_>>().join("\n")
-        });
-        assert_eq!(program.trim(), script, "{event}");
-        script
+        let reply = self.reply(&event);
+        let context = reply["hookSpecificOutput"]["additionalContext"].as_str().unwrap_or("");
+        let lines: Vec<_> = context.lines().filter(|line| !line.contains("tokcut")).collect();
+        lines.join("\n").trim().to_owned()
     }
 
     #[track_caller]
@@ -63,7 +61,7 @@ impl Hooks {
 /// Each prompt is the first of a conversation at the default level.
 #[track_caller]
 fn assert_answers(opening: &str, prompts: &[&str]) {
-    let hooks = Hooks::new();
+    let hooks = Hooks::new(TOKCUT);
     for (id, prompt) in prompts.iter().enumerate() {
         let answer = hooks.say(&id.to_string(), prompt);
         assert!(answer.starts_with(opening), "{prompt:?}: {answer}");
@@ -170,21 +168,26 @@ fn questions_about_the_mode_change_nothing() {
 
 #[test]
 fn every_level_has_its_rules_and_survives_compaction() {
-    let hooks = Hooks::new();
-    for level in LEVELS {
-        let rules = hooks.sandbox.tokcut(&["caveman", "rules", level]).succeeded();
-        assert_eq!(hooks.say("a", &format!("/caveman {level}")), rules.trim());
-        assert!(hooks.say("a", "go on").starts_with(&format!("Caveman ({level}): ")));
-        assert_eq!(hooks.start("a", "compact"), rules.trim());
+    for hooks in [TOKCUT, SCRIPT].map(Hooks::new) {
+        for level in LEVELS {
+            let rules = hooks.sandbox.tokcut(&["caveman", "rules", level]).succeeded();
+            assert_eq!(hooks.say("a", &format!("/caveman {level}")), rules.trim());
+            assert!(hooks.say("a", "go on").starts_with(&format!("Caveman ({level}): ")));
+            assert_eq!(hooks.start("a", "compact"), rules.trim());
+        }
+        hooks.say("a", "normal mode");
+        assert_eq!([hooks.start("a", "compact"), hooks.say("a", "go on")], ["", ""]);
+        assert!(hooks.start("b", "startup").contains("(full)"));
+        assert_eq!(
+            hooks.send("b", "SessionStart", json!({"source": "compact", "agent_id": "c"})),
+            ""
+        );
     }
-    hooks.say("a", "normal mode");
-    assert_eq!([hooks.start("a", "compact"), hooks.say("a", "go on")], ["", ""]);
-    assert!(hooks.start("b", "startup").contains("(full)"));
 }
 
 #[test]
 fn the_default_comes_from_the_variables_and_then_the_file() {
-    let mut hooks = Hooks::new();
+    let mut hooks = Hooks::new(TOKCUT);
     let config = "\u{feff}{\r\n // \"defaultMode\": \"off\",\r\n /* \"defaultMode\": \"off\" */\r\n \
                   \"defaultMode\":\r\n \"Lite\"\r\n}";
     hooks.sandbox.write("home/.config/caveman/config.json", config);
@@ -199,7 +202,7 @@ fn the_default_comes_from_the_variables_and_then_the_file() {
 
 #[test]
 fn a_fork_keeps_what_its_parent_was_last_told() {
-    let hooks = Hooks::new();
+    let hooks = Hooks::new(TOKCUT);
     let row = |text: &str| {
         json!({"attachment": {"type": "hook_additional_context", "content": [text]}}).to_string()
     };
@@ -221,10 +224,10 @@ fn a_fork_keeps_what_its_parent_was_last_told() {
 
 #[test]
 fn the_script_says_once_how_to_add_compaction() {
-    let hooks = Hooks::new();
+    let hooks = Hooks::new(SCRIPT);
     let message = |id| {
         let event = json!({"hook_event_name": "SessionStart", "session_id": id});
-        hooks.reply(SCRIPT, &event)["systemMessage"].take()
+        hooks.reply(&event)["systemMessage"].take()
     };
     assert!(message("a").as_str().unwrap().contains("install the tokcut program"));
     assert_eq!(message("b"), Value::Null);
@@ -232,7 +235,55 @@ fn the_script_says_once_how_to_add_compaction() {
 
 #[test]
 fn the_script_gives_the_rules_where_it_can_save_nothing() {
-    let mut hooks = Hooks::new();
+    let mut hooks = Hooks::new(SCRIPT);
     hooks.variables = vec![("CLAUDE_PLUGIN_DATA", "/dev/null/data")];
     assert!(hooks.start("a", "startup").contains("(full)"));
+}
+
+#[test]
+fn the_script_knows_the_command_and_four_exact_phrases() {
+    let hooks = Hooks::new(SCRIPT);
+    let (off, reminder) = ("Caveman mode is off", "Caveman (full): ");
+    let prompts = [
+        ("/caveman", "Caveman mode is on (full)"),
+        ("/caveman\nlite is not meant", "Caveman mode is on (full)"),
+        (" /tokcut:caveman ULTRA why?\n", "Caveman mode is on (ultra)"),
+        ("/caveman off", off),
+        ("/caveman status", "Tell the user that caveman is full."),
+        ("/caveman mega", "Tell the user that caveman is full."),
+        ("Talk like caveman!", "Caveman mode is on (full)"),
+        ("Stop caveman.\r\n", off),
+        ("normal mode", off),
+        ("talk normally", off),
+        ("/caveman-help", reminder),
+        ("do not stop caveman", reminder),
+        ("normal mode\ninsert mode", reminder),
+        ("normal mode\" is vim's", reminder),
+        ("{\"prompt\": \"stop caveman\"}", reminder),
+        (&"a long \"pasted\" log. With 端口\n".repeat(5000), reminder),
+    ];
+    for (id, (prompt, opening)) in prompts.into_iter().enumerate() {
+        let answer = hooks.say(&id.to_string(), prompt);
+        assert!(answer.starts_with(opening), "{prompt:?}: {answer}");
+    }
+}
+
+#[test]
+fn the_script_takes_the_default_from_the_variables_and_then_the_file() {
+    let mut hooks = Hooks::new(SCRIPT);
+    let config = "\u{feff}{\r\n // \"defaultMode\": \"off\",\r\n \"defaultMode\": \"Lite\"\r\n}";
+    hooks.sandbox.write("home/.config/caveman/config.json", config);
+    assert!(hooks.start("a", "startup").contains("(lite)"));
+    hooks.variables = vec![("CAVEMAN_MODE", "mega"), ("CAVEMAN_DEFAULT_MODE", "off")];
+    assert_eq!(hooks.start("a", "startup"), "");
+    assert!(hooks.say("a", "/caveman").contains("(full)"));
+}
+
+#[test]
+fn the_script_leaves_a_fork_to_its_parents_rules_until_it_is_switched() {
+    let hooks = Hooks::new(SCRIPT);
+    let answers = [hooks.start("a", "fork"), hooks.say("a", "go on"), hooks.start("a", "resume")];
+    assert_eq!(answers, ["", "", ""]);
+    assert!(hooks.say("a", "/caveman lite").contains("(lite)"));
+    assert!(hooks.say("a", "go on").starts_with("Caveman (lite)"));
 }
