@@ -13,8 +13,6 @@ use limit::Limits;
 pub(crate) use reader::Reader;
 pub(crate) use table::{AGENTS, CLAUDE, CODEX, COPILOT, GEMINI, HERMES, OPENCODE, PI, QWEN};
 
-use crate::sys::dirs;
-
 /// What is known of one agent. How it is wired is up to `host/`.
 pub(crate) struct Agent {
     /// As the user types it and the ledger stores it.
@@ -27,26 +25,8 @@ pub(crate) struct Agent {
     /// The variable that holds the id of the conversation.
     session_variable: Option<&'static str>,
     limits: Limits,
-    folder: Folder,
+    folder: fn() -> Result<PathBuf>,
     pub(crate) history: Option<Archive>,
-}
-
-/// Where an agent keeps its settings.
-#[derive(Clone, Copy)]
-enum Folder {
-    /// The folder that `variable` names, or else `default` under the home folder.
-    Movable {
-        variable: &'static str,
-        default: &'static str,
-    },
-    /// `name` in the folder that `home_variable` names, or else in the home folder.
-    InHome {
-        home_variable: &'static str,
-        name: &'static str,
-    },
-    /// In `$XDG_CONFIG_HOME`.
-    Config(&'static str),
-    Unknown,
 }
 
 /// An agent's record of its conversations.
@@ -86,16 +66,6 @@ impl Agent {
 
     /// The folder of the agent's settings, whether or not it exists.
     pub(crate) fn folder(&self) -> Result<PathBuf> {
-        match self.folder {
-            Folder::Movable { variable, default } => dirs::named_or_in_home(variable, default),
-            Folder::InHome { home_variable, name } => {
-                Ok(dirs::named_or_in_home(home_variable, "")?.join(name))
-            }
-            Folder::Config(name) => match dirs::config_home() {
-                Some(config) => Ok(config.join(name)),
-                None => anyhow::bail!("HOME is not set to an absolute path"),
-            },
-            Folder::Unknown => anyhow::bail!("tokcut does not know {}'s folder", self.title),
-        }
+        (self.folder)()
     }
 }

@@ -1,7 +1,10 @@
 //! One entry for each agent. `tests/agents/` checks the limits against the agents that it runs.
 
+use anyhow::{Context, bail};
+
 use super::limit::{Limit, Limits};
-use super::{Agent, Archive, ArchiveFormat, Folder};
+use super::{Agent, Archive, ArchiveFormat};
+use crate::sys::dirs::{self, named_or_in_home};
 
 /// Where one agent has started another, a command has the markers of both, and the first here wins.
 pub(crate) static AGENTS: [&Agent; 16] = [
@@ -33,7 +36,7 @@ pub(crate) static CLAUDE: Agent = Agent {
         passed: Limit::characters(30_000).with_preview(2_200),
         failed: Limit::characters(10_000),
     },
-    folder: Folder::Movable { variable: "CLAUDE_CONFIG_DIR", default: ".claude" },
+    folder: || named_or_in_home("CLAUDE_CONFIG_DIR", ".claude"),
     history: Some(Archive { path: "projects", format: ArchiveFormat::ClaudeTranscripts }),
 };
 
@@ -45,7 +48,7 @@ pub(crate) static HERMES: Agent = Agent {
     session_variable: Some("HERMES_SESSION_ID"),
     // A small context window lowers this. The plugin then says so in `TOKCUT_LIMIT`.
     limits: Limits::always(Limit::characters(50_000)),
-    folder: Folder::Movable { variable: "HERMES_HOME", default: ".hermes" },
+    folder: || named_or_in_home("HERMES_HOME", ".hermes"),
     history: Some(Archive { path: "state.db", format: ArchiveFormat::HermesDatabase }),
 };
 
@@ -57,7 +60,7 @@ pub(crate) static CODEX: Agent = Agent {
     session_variable: Some("CODEX_THREAD_ID"),
     // 10,000 tokens, which Codex takes to be four bytes each.
     limits: Limits::always(Limit::bytes(40_000)),
-    folder: Folder::Movable { variable: "CODEX_HOME", default: ".codex" },
+    folder: || named_or_in_home("CODEX_HOME", ".codex"),
     history: Some(Archive { path: "sessions", format: ArchiveFormat::CodexRollouts }),
 };
 
@@ -69,7 +72,7 @@ pub(crate) static COPILOT: Agent = Agent {
     session_variable: Some("COPILOT_AGENT_SESSION_ID"),
     // The limit is 20 KiB, and includes a line of Copilot's own.
     limits: Limits::always(Limit::bytes(20_000).with_preview(900)),
-    folder: Folder::Movable { variable: "COPILOT_HOME", default: ".copilot" },
+    folder: || named_or_in_home("COPILOT_HOME", ".copilot"),
     history: None,
 };
 
@@ -80,7 +83,7 @@ pub(crate) static GEMINI: Agent = Agent {
     markers: &["GEMINI_CLI"],
     session_variable: None,
     limits: Limits::always(Limit::characters(40_000)),
-    folder: Folder::InHome { home_variable: "GEMINI_CLI_HOME", name: ".gemini" },
+    folder: || Ok(named_or_in_home("GEMINI_CLI_HOME", "")?.join(".gemini")),
     history: None,
 };
 
@@ -91,7 +94,9 @@ pub(crate) static OPENCODE: Agent = Agent {
     markers: &["OPENCODE"],
     session_variable: Some("OPENCODE_SESSION_ID"),
     limits: Limits::always(Limit::bytes(50 << 10).with_lines(2_000)),
-    folder: Folder::Config("opencode"),
+    folder: || {
+        Ok(dirs::config_home().context("HOME is not set to an absolute path")?.join("opencode"))
+    },
     history: None,
 };
 
@@ -102,7 +107,7 @@ pub(crate) static PI: Agent = Agent {
     markers: &["PI_CODING_AGENT"],
     session_variable: Some("PI_SESSION_ID"),
     limits: Limits::always(Limit::bytes(50 << 10).with_lines(2_000)),
-    folder: Folder::Movable { variable: "PI_CODING_AGENT_DIR", default: ".pi/agent" },
+    folder: || named_or_in_home("PI_CODING_AGENT_DIR", ".pi/agent"),
     history: None,
 };
 
@@ -114,7 +119,7 @@ pub(crate) static QWEN: Agent = Agent {
     session_variable: Some("QWEN_CODE_SESSION_ID"),
     // The limit is 30,000, and includes the command and some lines of Qwen's own.
     limits: Limits::always(Limit::characters(29_000).with_preview(4_000)),
-    folder: Folder::Movable { variable: "QWEN_HOME", default: ".qwen" },
+    folder: || named_or_in_home("QWEN_HOME", ".qwen"),
     history: None,
 };
 
@@ -136,7 +141,7 @@ const fn known_by(
         markers,
         session_variable: None,
         limits: Limits::UNKNOWN,
-        folder: Folder::Unknown,
+        folder: || bail!("tokcut does not know this agent's folder"),
         history: None,
     }
 }
