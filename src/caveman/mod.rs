@@ -7,7 +7,6 @@
 
 pub(crate) mod compress;
 mod conversation;
-pub(crate) mod crew;
 mod level;
 pub(crate) mod request;
 mod setting;
