@@ -11,24 +11,19 @@ mod note;
 mod routes;
 
 use std::env;
-use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 
 use crate::agent::Agent;
-use crate::catalog::Catalog;
 use crate::caveman::Mode;
-use crate::rewrite::Insertion;
-use crate::run;
-use crate::sys::settings::Settings;
 use crate::sys::shell::quote;
 use crate::sys::{dirs, programs};
 pub(crate) use doctor::trial::Trial;
+use hook::Call;
 pub(crate) use install::preferences::Preferences;
 pub(crate) use install::wiring::{FileChange, Status, Wiring};
 use install::{edit, wiring};
-use routes::agent_shell;
 use routes::shell::Shell;
 
 pub(crate) const HOSTS: [&dyn Description; 11] = [
@@ -78,13 +73,13 @@ pub(crate) trait Description {
     fn try_out(&self, installation: &Installation, trial: &Trial) -> Result<Option<String>>;
 
     /// What `tokcut hook NAME` prints.
-    fn answer(&self, _input: &mut dyn Read, _: &Installation) -> Option<String> {
+    fn answer(&self, _: &mut Call) -> Option<String> {
         None
     }
 
-    /// What the shell that was started for `line` runs instead. `functions` has its own, one a line.
-    fn rewrite(&self, line: &str, functions: &str, installation: &Installation) -> Option<String> {
-        agent_shell::rewritten(line, installation.insertions(line), functions)
+    /// What the shell that was started for `line` runs instead.
+    fn rewrite(&self, line: &str, call: &Call) -> Option<String> {
+        call.rewritten(line, |_| true)
     }
 
     /// An agent's caveman mode when nothing sets one.
@@ -156,11 +151,6 @@ impl Installation {
         Ok(template.replace("\"@COMMAND@\"", &serde_json::to_string(&command)?))
     }
 
-    /// Where this program goes in a shell line.
-    fn insertions(&self, line: &str) -> Vec<Insertion> {
-        run::insertions(line, &catalog(), &quote(&self.binary))
-    }
-
     /// Whether plain `tokcut` runs this program.
     pub(crate) fn on_path(&self) -> bool {
         programs::is_plain_tokcut(self.binary.as_ref())
@@ -171,11 +161,6 @@ impl Installation {
         let template = include_str!("../../integrations/instructions.md");
         if self.on_path() { template.replace("@TOKCUT@", "tokcut") } else { self.fill(template) }
     }
-}
-
-/// `exec` reports a broken setting; from a hook the warning would reach no one.
-fn catalog() -> Catalog {
-    Catalog::load(&Settings::load_quietly())
 }
 
 /// A path that can be written into scripts and settings.

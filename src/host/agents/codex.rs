@@ -10,6 +10,7 @@ use anyhow::{Context, Result};
 use crate::agent::{Agent, CODEX};
 use crate::caveman::{DefaultMode, Level, Mode};
 use crate::host::doctor::trial;
+use crate::host::hook::Call;
 use crate::host::install::edit::CodexConfig;
 use crate::host::install::wiring;
 use crate::host::routes::agent_shell::{self, AgentShell, ZSH_VARIABLE};
@@ -70,15 +71,13 @@ impl Description for Codex {
     }
 
     /// In code mode the model's script gets the output, and nothing says whether it will parse it.
-    fn rewrite(&self, line: &str, functions: &str, installation: &Installation) -> Option<String> {
-        let mut found = installation.insertions(line);
-        if env::var("CODEX_TOOL_CALL_ID").is_ok_and(|id| id.starts_with("exec-")) {
-            let added = Settings::load_quietly().agents.code_mode_filters;
-            let names: Vec<&str> =
-                code_mode_filters().chain(added.iter().map(String::as_str)).collect();
-            found.retain(|insertion| names.contains(&"*") || names.contains(&&*insertion.filter));
+    fn rewrite(&self, line: &str, call: &Call) -> Option<String> {
+        if !env::var("CODEX_TOOL_CALL_ID").is_ok_and(|id| id.starts_with("exec-")) {
+            return call.rewritten(line, |_| true);
         }
-        agent_shell::rewritten(line, found, functions)
+        let added = Settings::load_quietly().agents.code_mode_filters;
+        let names: Vec<_> = code_mode_filters().chain(added.iter().map(String::as_str)).collect();
+        call.rewritten(line, |filter| names.contains(&"*") || names.contains(&filter))
     }
 }
 

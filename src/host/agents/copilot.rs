@@ -1,7 +1,6 @@
 //! Copilot CLI: one file of hooks. It keeps `BASH_ENV` from its shell, so output is compacted
 //! after the command has run.
 
-use std::io::Read;
 use std::path::Path;
 use std::sync::LazyLock;
 use std::{env, fs};
@@ -12,9 +11,8 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 use crate::agent::{Agent, COPILOT, Reader};
-use crate::caveman::{Conversation, Mode};
 use crate::host::doctor::trial;
-use crate::host::hook::{self, Start};
+use crate::host::hook::{Call, Event};
 use crate::host::routes::after_tool;
 use crate::host::{Description, Installation, Trial, Wiring, read_settings};
 use crate::run::Split;
@@ -32,15 +30,13 @@ static SAVED: LazyLock<Regex> =
 /// Copilot does not name its events, so each is known by its fields.
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
-struct Event {
-    session_id: String,
-    prompt: Option<String>,
+struct Input {
     cwd: String,
     tool_name: String,
     tool_args: Value,
     tool_result: Value,
     #[serde(flatten)]
-    start: Start,
+    event: Event,
 }
 
 pub(crate) struct Copilot;
@@ -75,28 +71,28 @@ impl Description for Copilot {
         Ok(Some("after each command has run, with no PTY".into()))
     }
 
-    fn answer(&self, input: &mut dyn Read, _: &Installation) -> Option<String> {
-        let event: Event = hook::event(input)?;
-        if !event.tool_result.is_null() {
+    fn answer(&self, call: &mut Call) -> Option<String> {
+        let input: Input = call.json()?;
+        if !input.tool_result.is_null() {
             let result =
-                json!({"resultType": "success", "textResultForLlm": compact_result(&event)?});
+                json!({"resultType": "success", "textResultForLlm": compact_result(&input)?});
             return Some(json!({"modifiedResult": result}).to_string());
         }
-        let conversation = Conversation::new(&event.session_id, Mode::Off);
+        let (event, conversation) = (&input.event, input.event.conversation());
         let text = match &event.prompt {
             Some(prompt) => conversation.prompt(prompt),
-            None if event.start.source.is_empty() => None,
-            None => event.start.text(&conversation, true),
+            None if event.source.is_empty() => None,
+            None => event.opening(&conversation, true),
         };
         Some(json!({"additionalContext": text?}).to_string())
     }
 }
 
-fn compact_result(event: &Event) -> Option<String> {
-    if event.tool_name != "bash" || settings::switched_off() {
+fn compact_result(input: &Input) -> Option<String> {
+    if input.tool_name != "bash" || settings::switched_off() {
         return None;
     }
-    let result = event.tool_result["textResultForLlm"].as_str()?;
+    let result = input.tool_result["textResultForLlm"].as_str()?;
     let ending = ENDING.captures(result)?;
     let status = ending[1].parse().ok();
     let shown = &result[..result.len() - ending[0].len()];
@@ -106,9 +102,9 @@ fn compact_result(event: &Event) -> Option<String> {
         None => shown.into(),
     };
     let mut reader = Reader::named(COPILOT.name);
-    reader.session = event.session_id.clone();
-    let line = event.tool_args["command"].as_str()?;
-    let compact = after_tool::compact(line, &output, status, &event.cwd, &reader)?;
+    reader.session = input.event.session_id.clone();
+    let line = input.tool_args["command"].as_str()?;
+    let compact = after_tool::compact(line, &output, status, &input.cwd, &reader)?;
     Some(format!("{}{}", compact.strip_suffix('\n').unwrap_or(&compact), &ending[0]))
 }
 

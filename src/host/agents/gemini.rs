@@ -1,16 +1,13 @@
 //! Gemini CLI: an extension for the rules, and `BASH_ENV` in its `.env` for the commands.
 
-use std::io::Read;
 use std::path::Path;
 
 use anyhow::{Result, bail, ensure};
 use bstr::ByteSlice;
-use serde::Deserialize;
 
 use crate::agent::{Agent, GEMINI};
-use crate::caveman::{Conversation, Mode};
 use crate::host::doctor::trial;
-use crate::host::hook::{self, Start};
+use crate::host::hook::{Call, Event};
 use crate::host::install::edit::{Edit, MarkedLines};
 use crate::host::install::wiring;
 use crate::host::routes::agent_shell::{self, AgentShell};
@@ -18,16 +15,6 @@ use crate::host::{Description, Installation, Trial, Wiring, embed};
 
 const EXTENSION: [(&str, &str); 2] = embed!("gemini": "gemini-extension.json", "hooks/hooks.json");
 const FOLDER: &str = "extensions/tokcut";
-
-#[derive(Default, Deserialize)]
-#[serde(default)]
-struct Event {
-    hook_event_name: String,
-    session_id: String,
-    prompt: String,
-    #[serde(flatten)]
-    start: Start,
-}
 
 pub(crate) struct Gemini;
 
@@ -60,16 +47,15 @@ impl Description for Gemini {
         Ok(Some("in a trusted project with no .env of its own".into()))
     }
 
-    fn answer(&self, input: &mut dyn Read, _: &Installation) -> Option<String> {
-        let Event { hook_event_name: name, session_id, prompt, start } = hook::event(input)?;
-        let conversation = Conversation::new(&session_id, Mode::Off);
+    fn answer(&self, call: &mut Call) -> Option<String> {
+        let event: Event = call.json()?;
         let compacts = AgentShell::new(&GEMINI, FOLDER).ok()?.is_in_force();
-        let text = match name.as_str() {
-            "SessionStart" => start.text(&conversation, compacts),
-            "BeforeAgent" => conversation.prompt(&prompt),
+        let text = match event.name.as_str() {
+            "SessionStart" => event.opening(&event.conversation(), compacts),
+            "BeforeAgent" => event.conversation().prompt(event.prompt.as_deref()?),
             _ => None,
         };
-        Some(hook::context(&name, text)?.to_string())
+        Some(event.context(text)?.to_string())
     }
 }
 

@@ -1,7 +1,6 @@
 //! Hermes Agent: a Python plugin in each profile, enabled in its `config.yaml`.
 
 use std::fs;
-use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
@@ -9,9 +8,9 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 use crate::agent::{Agent, HERMES};
-use crate::caveman::{Conversation, DefaultMode, Mode};
+use crate::caveman::{DefaultMode, Mode};
 use crate::host::doctor::trial;
-use crate::host::hook::{self, Turn};
+use crate::host::hook::{Call, Event};
 use crate::host::install::edit::EnabledPlugin;
 use crate::host::{Description, Installation, Trial, Wiring, embed, note};
 use crate::sys::programs;
@@ -33,9 +32,9 @@ const ATTACH: &str = "import tokcut; print(tokcut.Terminal(tokcut.Tokcut.install
 const AFTERWARDS: &str = "but only after each command has run, with no PTY";
 
 #[derive(Deserialize)]
-struct Event {
+struct Input {
     #[serde(flatten)]
-    turn: Turn,
+    event: Event,
     /// The arguments of `/caveman`.
     command: Option<String>,
 }
@@ -87,11 +86,11 @@ impl Description for Hermes {
         Ok(if attaches { None } else { Some(AFTERWARDS.into()) })
     }
 
-    fn answer(&self, input: &mut dyn Read, _: &Installation) -> Option<String> {
-        let Event { turn, command } = hook::event(input)?;
+    fn answer(&self, call: &mut Call) -> Option<String> {
+        let Input { event, command } = call.json()?;
         Some(match command {
-            Some(arguments) => caveman_command(&arguments, &turn.session_id).to_string(),
-            None => turn.instructions(note::for_hook().map(|note| note + note::HERMES_SKILL)),
+            Some(arguments) => caveman_command(&arguments, &event).to_string(),
+            None => event.instructions(note::for_hook().map(|note| note + note::HERMES_SKILL)),
         })
     }
 }
@@ -100,11 +99,10 @@ const UNTRIED: &str =
     "though perhaps only after each command has run: Hermes' Python was not found";
 
 /// A message for the user, and the mode to switch to, if any.
-fn caveman_command(arguments: &str, session: &str) -> Value {
+fn caveman_command(arguments: &str, event: &Event) -> Value {
     let arguments = arguments.trim().to_lowercase();
-    let now = || Conversation::new(session, Mode::Off).mode();
     let mode = match arguments.strip_prefix("on ").unwrap_or(&arguments) {
-        "status" => return json!({"message": format!("Caveman: {}", now())}),
+        "status" => return json!({"message": format!("Caveman: {}", event.conversation().mode())}),
         "" | "on" => Ok(Mode::On(DefaultMode::load().default_level())),
         "stop" | "disable" => Ok(Mode::Off),
         name => name.parse::<Mode>(),

@@ -1,12 +1,10 @@
 //! OpenCode 1 and 2: one plugin file for both, which needs no setting.
 
-use std::io::Read;
-
 use anyhow::Result;
 
 use crate::agent::{Agent, OPENCODE};
 use crate::host::doctor::trial;
-use crate::host::hook::{self, Turn};
+use crate::host::hook::{Call, Event};
 use crate::host::routes::agent_shell::{self, AgentShell};
 use crate::host::{Description, Installation, Trial, Wiring, note};
 
@@ -36,7 +34,7 @@ impl Description for OpenCode {
         Ok(None)
     }
 
-    fn answer(&self, input: &mut dyn Read, _: &Installation) -> Option<String> {
-        Some(hook::event::<Turn>(input)?.instructions(note::for_hook()))
+    fn answer(&self, call: &mut Call) -> Option<String> {
+        Some(call.json::<Event>()?.instructions(note::for_hook()))
     }
 }

@@ -1,12 +1,10 @@
 //! Pi: one extension, which needs no setting.
 
-use std::io::Read;
-
 use anyhow::Result;
 
 use crate::agent::{Agent, PI};
 use crate::host::doctor::trial;
-use crate::host::hook::{self, Turn};
+use crate::host::hook::{Call, Event};
 use crate::host::routes::agent_shell::AgentShell;
 use crate::host::{Description, Installation, Trial, Wiring, note};
 
@@ -35,8 +33,8 @@ impl Description for Pi {
         trial.compacts(shell.args(["-c", trial::LINE])).map(|()| None)
     }
 
-    fn answer(&self, input: &mut dyn Read, _: &Installation) -> Option<String> {
-        Some(hook::event::<Turn>(input)?.instructions(note::for_hook()))
+    fn answer(&self, call: &mut Call) -> Option<String> {
+        Some(call.json::<Event>()?.instructions(note::for_hook()))
     }
 }
 

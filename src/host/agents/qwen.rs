@@ -2,18 +2,15 @@
 //! It refuses that variable in any file of its own.
 
 use std::env;
-use std::io::Read;
 use std::path::PathBuf;
 
 use anyhow::{Result, anyhow};
-use serde::Deserialize;
 
 use crate::agent::{Agent, QWEN};
-use crate::caveman::{Conversation, Mode};
 use crate::host::doctor::trial;
-use crate::host::hook::{self, Start};
+use crate::host::hook::{Call, Event};
 use crate::host::install::edit::MarkedLines;
-use crate::host::routes::agent_shell::{self, AgentShell};
+use crate::host::routes::agent_shell::AgentShell;
 use crate::host::routes::shell::Shell;
 use crate::host::{Description, Installation, Trial, Wiring, embed, note, read_settings, text_of};
 use crate::sys::shell::quote;
@@ -26,16 +23,6 @@ const SYSTEM_SETTINGS: &str = if cfg!(target_os = "macos") {
 } else {
     "/etc/qwen-code/settings.json"
 };
-
-#[derive(Default, Deserialize)]
-#[serde(default)]
-struct Event {
-    hook_event_name: String,
-    session_id: String,
-    prompt: String,
-    #[serde(flatten)]
-    start: Start,
-}
 
 pub(crate) struct Qwen;
 
@@ -78,25 +65,25 @@ impl Description for Qwen {
         Ok(Some("when it is started as `qwen` from your shell".into()))
     }
 
-    fn answer(&self, input: &mut dyn Read, _: &Installation) -> Option<String> {
-        let Event { hook_event_name: name, session_id, prompt, start } = hook::event(input)?;
-        let conversation = Conversation::new(&session_id, Mode::Off);
+    fn answer(&self, call: &mut Call) -> Option<String> {
+        let event: Event = call.json()?;
         let shell = AgentShell::new(&QWEN, FOLDER).ok()?;
         let compacts = || shell.is_in_force() && !is_in_code_mode();
-        let text = match name.as_str() {
+        let text = match event.name.as_str() {
             "Launch" => return is_in_code_mode().then(|| "code mode".into()),
-            "SessionStart" => start.text(&conversation, compacts()),
+            "SessionStart" => event.opening(&event.conversation(), compacts()),
             "SubagentStart" if compacts() => note::for_hook(),
             // This also comes after each tool call, with an empty prompt.
-            "UserPromptSubmit" if !prompt.is_empty() => conversation.prompt(&prompt),
+            "UserPromptSubmit" => {
+                event.conversation().prompt(event.prompt.as_deref().filter(|it| !it.is_empty())?)
+            }
             _ => None,
         };
-        Some(hook::context(&name, text)?.to_string())
+        Some(event.context(text)?.to_string())
     }
 
-    fn rewrite(&self, line: &str, functions: &str, installation: &Installation) -> Option<String> {
-        agent_shell::rewritten(line, installation.insertions(line), functions)
-            .filter(|_| !is_in_code_mode())
+    fn rewrite(&self, line: &str, call: &Call) -> Option<String> {
+        call.rewritten(line, |_| true).filter(|_| !is_in_code_mode())
     }
 }
 

@@ -1,11 +1,11 @@
 //! bash, zsh and fish: a block in the startup file loads the aliases from `tokcut hook SHELL`.
 
 use std::env;
-use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
 
+use crate::host::hook::Call;
 use crate::host::install::edit::MarkedLines;
 use crate::host::{Description, Installation, Trial, Wiring, config_home, home};
 use crate::sys::dirs;
@@ -53,13 +53,13 @@ impl Description for Shell {
     }
 
     /// What the startup file evaluates.
-    fn answer(&self, _: &mut dyn Read, installation: &Installation) -> Option<String> {
+    fn answer(&self, call: &mut Call) -> Option<String> {
         let template = match self {
             Self::Fish => include_str!("../../../integrations/shell/aliases.fish"),
             _ => include_str!("../../../integrations/shell/aliases.sh"),
         };
         let names = names(&Settings::load_or_warn()).join(" ");
-        let binary = self.quote(&installation.binary);
+        let binary = self.quote(&call.installation.binary);
         Some(template.replace("@NAMES@", &names).replace("@TOKCUT@", &binary))
     }
 }

@@ -5,7 +5,7 @@ pub(crate) mod script;
 
 use std::env;
 use std::fs::{self, File};
-use std::io::{Read, Write};
+use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
@@ -15,9 +15,9 @@ use serde_json::{Map, Value, json};
 use crate::agent::{Agent, CLAUDE};
 use crate::caveman::{Conversation, DefaultMode, Level, Mode};
 use crate::host::doctor::trial;
-use crate::host::hook::{self, Start};
+use crate::host::hook::{Call, Event, catalog};
 use crate::host::install::edit::JsonEntries;
-use crate::host::{Description, Installation, Trial, Wiring, catalog, embed, note, read_settings};
+use crate::host::{Description, Installation, Trial, Wiring, embed, note, read_settings};
 use crate::run::insertions;
 use crate::sys::shell::quote;
 
@@ -40,14 +40,11 @@ const RELOAD: &str = "A cavecrew model has changed. Run /reload-plugins to use i
 
 #[derive(Default, Deserialize)]
 #[serde(default)]
-struct Event {
-    hook_event_name: String,
-    session_id: String,
-    prompt: String,
+struct Input {
     transcript_path: Option<PathBuf>,
     tool_input: Map<String, Value>,
     #[serde(flatten)]
-    start: Start,
+    event: Event,
 }
 
 pub(crate) struct Claude;
@@ -121,40 +118,32 @@ impl Description for Claude {
     }
 
     /// No answer carries a permission decision.
-    fn answer(&self, input: &mut dyn Read, installation: &Installation) -> Option<String> {
-        let event: Event = hook::event(input)?;
-        let context = |text| hook::context(&event.hook_event_name, text);
-        let reply = match event.hook_event_name.as_str() {
+    fn answer(&self, call: &mut Call) -> Option<String> {
+        let Input { transcript_path, tool_input, event } = call.json()?;
+        let conversation =
+            Conversation::new(&event.session_id, UNSET_MODE).with_transcript(transcript_path);
+        let reply = match event.name.as_str() {
             "SessionStart" => {
-                load_functions(installation);
-                with_reload_notice(context(event.opening()))
+                load_functions(&call.installation);
+                let opening = if event.source == "fork" {
+                    conversation.fork();
+                    None
+                } else {
+                    event.opening(&conversation, true)
+                };
+                with_reload_notice(event.context(opening))
             }
-            "SubagentStart" => context(note::for_hook()),
-            "UserPromptSubmit" => context(event.conversation().prompt(&event.prompt)),
-            "PreToolUse" => with_crew_model(event.tool_input),
+            "SubagentStart" => event.context(note::for_hook()),
+            "UserPromptSubmit" => event.context(conversation.prompt(event.prompt.as_deref()?)),
+            "PreToolUse" => with_crew_model(tool_input),
             _ => None,
         };
         Some(reply?.to_string())
     }
 
-    fn rewrite(&self, script: &str, _: &str, installation: &Installation) -> Option<String> {
+    fn rewrite(&self, script: &str, call: &Call) -> Option<String> {
         let rewrite = |line: &str, program: &str| insertions(line, &catalog(), program);
-        script::wrapping(script, installation, &rewrite, || catalog().programs())
-    }
-}
-
-impl Event {
-    fn conversation(&self) -> Conversation {
-        Conversation::new(&self.session_id, UNSET_MODE)
-            .with_transcript(self.transcript_path.clone())
-    }
-
-    fn opening(&self) -> Option<String> {
-        if self.start.source == "fork" {
-            self.conversation().fork();
-            return None;
-        }
-        self.start.text(&self.conversation(), true)
+        script::wrapping(script, &call.installation, &rewrite, || catalog().programs())
     }
 }
 
