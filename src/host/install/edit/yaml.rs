@@ -43,6 +43,12 @@ impl EnabledPlugin {
 
 fn enable(text: &str) -> Option<String> {
     let config = load(text).ok()?;
+    // A key that is written out would hide the user's value from a merge.
+    let may_merge =
+        |parent: &Yaml, key: &str| parent[key].is_badvalue() && !parent["<<"].is_badvalue();
+    if may_merge(&config, "plugins") || may_merge(&config["plugins"], "enabled") {
+        return None;
+    }
     if config.is_null() {
         let gap = if text.is_empty() || text.ends_with('\n') { "" } else { "\n" };
         return Some(format!("{text}{gap}plugins:\n  enabled: [{NAME}]\n"));
@@ -154,6 +160,10 @@ mod tests {
             ("a: 1\n---\nb: 2\n", "one YAML mapping"),
             ("plugins: {enabled: other}", "not a plain list"),
             ("x: &x [other]\nplugins:\n  enabled: *x\n", "not a plain list"),
+            ("x: &x {enabled: [other]}\nplugins:\n  <<: *x\n", "not a plain list"),
+            // Only the second parser sees that these would change `x`.
+            ("plugins: {enabled: &x [other]}\nx: *x\n", "not a plain list"),
+            ("x: |\n  no line end", "not a plain list"),
         ] {
             let error = EnabledPlugin.add(text.as_bytes()).unwrap_err().to_string();
             assert!(error.contains(cause), "{text}: {error}");
