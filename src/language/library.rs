@@ -127,9 +127,14 @@ impl Library {
         self.all().find(|source| source.name == name)
     }
 
+    /// The filters of this name, hidden ones too.
+    pub(crate) fn namesakes(&self, name: &str) -> impl Iterator<Item = &Source> {
+        self.all().filter(move |source| source.name == name)
+    }
+
     /// What `use = name` means inside `user`: a filter that names itself extends the one it hides.
     pub(crate) fn used_by(&self, user: &Source, name: &str) -> Option<&Source> {
-        let mut namesakes = self.all().filter(|source| source.name == name);
+        let mut namesakes = self.namesakes(name);
         if user.name == name {
             namesakes.find(|&source| ptr::eq(source, user));
         }

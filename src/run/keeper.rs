@@ -4,6 +4,7 @@ use std::time::Instant;
 
 use super::Plan;
 use super::allowance::{ShellLine, reader_limit};
+use super::saved::conditions_met;
 use crate::agent::Reader;
 use crate::engine::{Setup, Tally};
 use crate::store::{ConversationKey, Outlet, Provenance, Spent, Spool, ledger};
@@ -12,6 +13,7 @@ use crate::sys::settings::{self, Settings};
 pub(super) struct Keeper {
     started: Instant,
     filter: String,
+    program: String,
     reader: Reader,
     conversation: ConversationKey,
     is_secret: bool,
@@ -37,6 +39,7 @@ impl Keeper {
         Self {
             started: Instant::now(),
             filter: plan.choice.filter.clone(),
+            program: plan.program.clone(),
             reader: plan.reader.clone(),
             conversation: ConversationKey::of(&plan.reader),
             is_secret: plan.choice.secret,
@@ -56,7 +59,8 @@ impl Keeper {
         let origin = Provenance {
             mode: setup.mode,
             filter: setup.filter.clone(),
-            args: setup.args.to_vec(),
+            program: self.program.clone(),
+            args: conditions_met(setup),
             cwd: String::from_utf8_lossy(&setup.cwd).into(),
             budget: Some(setup.budget),
             conversation: self.conversation.0.clone(),

@@ -22,6 +22,8 @@ use crate::sys::{self, shell};
 pub(crate) struct Plan<'a> {
     pub(super) catalog: &'a Catalog,
     pub(crate) choice: Choice,
+    /// The name of the program, without its folder. Empty if it is not known.
+    pub(super) program: String,
     /// The device that the command writes to. It starts as the one that its filter asks for.
     pub(crate) io: Io,
     pub(crate) reader: Reader,
@@ -41,11 +43,12 @@ pub(crate) struct Plan<'a> {
 impl<'a> Plan<'a> {
     /// For a filter that is already chosen, in no folder and for no particular reader.
     pub(crate) fn new(catalog: &'a Catalog, choice: Choice) -> Self {
-        let (reader, cwd, part, problems) = Default::default();
+        let (program, reader, cwd, part, problems) = Default::default();
         Self {
             catalog,
             io: choice.io,
             choice,
+            program,
             reader,
             cwd,
             part,
@@ -60,7 +63,11 @@ impl<'a> Plan<'a> {
     pub(crate) fn for_command(catalog: &'a Catalog, words: &[String]) -> Self {
         let mut problems = Vec::new();
         let choice = catalog.choose_reporting(words, &mut |problem| problems.push(problem));
-        Self { problems, ..Self::new(catalog, rewrite::through_shell(choice, catalog)) }
+        Self {
+            problems,
+            program: program_of(words),
+            ..Self::new(catalog, rewrite::through_shell(choice, catalog))
+        }
     }
 
     /// For a shell line in which one command prints all of the output. `None` for any other.
@@ -75,7 +82,7 @@ impl<'a> Plan<'a> {
         if !catalog.library().custom.is_empty() {
             catalog.choose_reporting(words, &mut |problem| problems.push(problem));
         }
-        Self { problems, ..Self::new(catalog, choice) }
+        Self { problems, program: program_of(words), ..Self::new(catalog, choice) }
     }
 
     /// For a command that is given as one argument, as with `--as`.
@@ -181,4 +188,10 @@ impl<'a> Plan<'a> {
         let budget = self.allowance(ShellLine::default()).after(status);
         Setup { budget, ..self.setup(self.io, false) }
     }
+}
+
+fn program_of(words: &[String]) -> String {
+    // `NAME=value` may hold anything.
+    let program = words.first().filter(|word| !word.contains('='));
+    program.and_then(|path| path.rsplit('/').next()).unwrap_or_default().into()
 }

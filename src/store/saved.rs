@@ -2,7 +2,7 @@
 //!
 //! ```text
 //! tokcut-raw 2 LENGTH ORIGIN\n    LENGTH is 20 digits, or dashes until the command ends
-//! the command's bytes, as they came
+//! the command's bytes, as they came but for credentials
 //! ENDING                          after LENGTH bytes
 //! ```
 //!
@@ -22,7 +22,7 @@ use crate::screen::{Line, Mode, Screen};
 
 const MAGIC: &str = "tokcut-raw";
 const LENGTH_DIGITS: usize = 20;
-/// The arguments of a command can be as long as this.
+/// Earlier releases stored a command's arguments, which can be as long as this.
 const MAX_HEADER_BYTES: u64 = 8 << 20;
 
 /// What is known before the command runs: all that is needed to compact its output again.
@@ -31,7 +31,9 @@ const MAX_HEADER_BYTES: u64 = 8 << 20;
 pub(crate) struct Provenance {
     pub(crate) mode: Mode,
     pub(crate) filter: String,
-    /// Those that the filter's conditions read.
+    /// The program's name, without its folder.
+    pub(crate) program: String,
+    /// They stand for the arguments in a replay, and are all the filter's own words.
     pub(crate) args: Vec<String>,
     pub(crate) cwd: String,
     /// In bytes. Version 1 has none.

@@ -15,6 +15,7 @@ use super::folder;
 use super::saved::{self, Ending, Gap, Provenance};
 use crate::engine::Recall;
 use crate::sys::{programs, settings, shell};
+use crate::text::credentials::Masker;
 
 /// This much stays off the disk until a marker names it.
 const MAX_MEMORY_BYTES: usize = 256 << 10;
@@ -24,6 +25,8 @@ const MAX_TAIL_BYTES: u64 = 1 << 20;
 
 pub(crate) struct Spool {
     place: Place,
+    /// All output comes through it, so no file ever holds a credential.
+    masker: Masker,
     /// Where the start of the output lies in the file.
     head: Range<u64>,
     max_head_bytes: u64,
@@ -69,6 +72,7 @@ impl Spool {
     pub(crate) fn off(reason: &str) -> Self {
         Self {
             place: Place::Nowhere(reason.into()),
+            masker: Masker::default(),
             head: 0..0,
             max_head_bytes: 0,
             tail: VecDeque::new(),
@@ -81,9 +85,20 @@ impl Spool {
     }
 
     pub(crate) fn write(&mut self, bytes: &[u8]) {
-        if !self.is_saving() || self.failure.is_some() {
-            return;
+        if self.is_taking() {
+            let masked = self.masker.feed(bytes);
+            self.store(&masked);
         }
+    }
+
+    fn store_last_line(&mut self) {
+        let masked = self.masker.finish();
+        if self.is_taking() && !masked.is_empty() {
+            self.store(&masked);
+        }
+    }
+
+    fn store(&mut self, bytes: &[u8]) {
         let room = self.max_head_bytes - (self.head.end - self.head.start);
         let (head, tail) = bytes.split_at(room.min(bytes.len() as u64) as usize);
         self.write_head(head);
@@ -95,6 +110,7 @@ impl Spool {
 
     /// Says that the command goes on printing, and that no more of it is saved.
     pub(crate) fn stop(&mut self, reason: &str) {
+        self.store_last_line();
         self.failure.get_or_insert_with(|| reason.into());
     }
 
@@ -159,8 +175,9 @@ impl Spool {
     fn complete(&self, file: &File) -> io::Result<()> {
         let (front, back) = self.tail.as_slices();
         let body = self.head.start..self.head.end + self.tail.len() as u64;
+        // A draft of the last line, or an earlier tail, may follow the head.
+        file.set_len(self.head.end)?;
         if !self.tail.is_empty() {
-            file.set_len(self.head.end)?;
             file.write_all_at(front, self.head.end)?;
             file.write_all_at(back, self.head.end + front.len() as u64)?;
         }
@@ -188,6 +205,7 @@ impl Spool {
         status: Option<i32>,
         left_out: Option<Vec<Range<u64>>>,
     ) -> Option<String> {
+        self.store_last_line();
         self.ending = Ending { status, left_out, ..mem::take(&mut self.ending) };
         self.update();
         Some(folder::id(self.path()?)?.into())
@@ -213,6 +231,10 @@ impl Spool {
         !matches!(self.place, Place::Nowhere(_))
     }
 
+    fn is_taking(&self) -> bool {
+        self.is_saving() && self.failure.is_none()
+    }
+
     pub(super) fn is_empty(&self) -> bool {
         self.head.is_empty()
     }
@@ -234,6 +256,8 @@ impl Recall for Spool {
         // The command may be killed, with tokcut, before the spool is closed.
         if !self.tail.is_empty() {
             self.update();
+        } else if let Place::Named(file, _) = &self.place {
+            let _ = file.write_all_at(&self.masker.draft(), self.head.end);
         }
         let id = match &self.place {
             Place::Named(_, path) if path.exists() => {

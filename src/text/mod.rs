@@ -1,6 +1,7 @@
 //! What can be told from a line of text alone, whichever tool printed it. Pure.
 
 pub(crate) mod clip;
+pub(crate) mod credentials;
 mod literals;
 pub(crate) mod name;
 pub(crate) mod pattern;

@@ -257,3 +257,38 @@ fn saved_output_is_explained_line_by_line() {
     assert!(explained.starts_with("   1 kept    no rule | 1\n"), "{explained}");
     assert!(explained.contains("\n4000 cut     budget  | 4000\n"));
 }
+
+/// All that tokcut has left on disk.
+const ALL_ON_DISK: &str = "find ~ $TMPDIR -type f -exec cat {} +";
+
+#[test]
+fn no_argument_is_stored_and_a_replay_still_follows_the_flags() {
+    let sandbox = Sandbox::new();
+    let filter = "commands = ['tool']\n[[stage]]\nuse = 'quiet'";
+    let quiet = "[[stage]]\ndo = 'match'\nrules = [{ re = '^detail$', drop = true, unless = ['--level=d*'] }]";
+    sandbox.write("home/.config/tokcut/filters/tool.toml", filter);
+    sandbox.write("home/.config/tokcut/filters/quiet.toml", quiet);
+    sandbox.program("tool", "echo detail; echo done");
+    for (level, fate) in [("debug-hunter", "1 kept"), ("hunter", "1 dropped")] {
+        let command =
+            ["exec", "--", "tool", "-phunter", "--key=hunter", "--level", level, "hunter"];
+        sandbox.tokcut(&command).succeeded();
+        let explained = sandbox.tokcut(&["filters", "explain", "last"]).succeeded();
+        assert!(explained.starts_with(fate), "{explained}");
+        assert!(!sandbox.bash(ALL_ON_DISK).succeeded().contains("hunter"));
+    }
+}
+
+#[test]
+fn credentials_are_shown_live_and_masked_on_disk_under_the_same_line_numbers() {
+    let sandbox = Sandbox::new();
+    let script = "seq 70000; printf API_KEY=hun; sleep 0.1; echo ter2; seq 70002 90000; printf pg://a:hunter2@db";
+    sandbox.program("leak", script);
+    let shown = sandbox.tokcut(&["exec", "--pipe", "--", "leak"]).succeeded();
+    assert!(shown.contains("pg://a:hunter2@db"), "{shown}");
+    assert!(!sandbox.bash(ALL_ON_DISK).succeeded().contains("hunter"));
+    let raw = |args: &[&str]| sandbox.tokcut(&[&["raw"], args].concat()).succeeded();
+    assert_eq!(raw(&["--lines", "70001-70002"]), "API_KEY=[credential not saved]\n70002\n");
+    assert_eq!(raw(&["--lines", "90001"]), "pg://a:[credential not saved]@db");
+    assert_eq!(raw(&["--cut", "--lines", "80000"]), "80000\n");
+}
