@@ -12,7 +12,7 @@ Usage: ./install.sh [OPTION...]
   --no-aliases   give shells no aliases, only tokcut on their PATH
   --no-agents    leave the agents alone
   --dry-run      show what would change, and change nothing
-  --uninstall    undo it all; settings and saved output are kept
+  --uninstall    undo it all; settings and the ledger are kept
 END
 }
 

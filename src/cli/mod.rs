@@ -25,6 +25,8 @@ use anyhow::Result;
 use clap::error::ErrorKind;
 use clap::{Parser, Subcommand};
 
+use crate::store;
+use crate::sys::settings::Settings;
 use crate::sys::{programs, shell, warn};
 
 /// Compacts command output for coding agents: cuts tokens, never facts.
@@ -56,9 +58,9 @@ enum Command {
     /// Wire tokcut into coding agents and shells
     #[command(alias = "install")]
     Init(init::Args),
-    /// Take all the wiring out, and remove what install.sh installed
+    /// Take all the wiring out, and delete saved output and what install.sh installed
     ///
-    /// Settings, saved output and the ledger are kept. If a package manager installed tokcut, this
+    /// Settings, filters and the ledger are kept. If a package manager installed tokcut, this
     /// names the command that removes it.
     Uninstall(uninstall::Args),
     /// Show what is wired, try it, and name the fix for what fails
@@ -104,7 +106,9 @@ impl Command {
 
 /// Runs the command line of this process.
 pub fn main() -> ExitCode {
-    command().run().unwrap_or_else(|error| {
+    let command = command();
+    store::expire(Settings::load_quietly().recall);
+    command.run().unwrap_or_else(|error| {
         if reader_left(&error) {
             return ExitCode::SUCCESS;
         }

@@ -10,8 +10,9 @@ use regex::bytes::Regex;
 use crate::agent::Reader;
 use crate::catalog::Catalog;
 use crate::engine::Extent;
+use crate::language::GENERIC;
 use crate::run;
-use crate::store::{self, ConversationKey, Passage, Saved, Wanted, ledger};
+use crate::store::{self, Passage, Provenance, Saved, Wanted, ledger};
 use crate::sys;
 use crate::sys::settings::Settings;
 
@@ -39,7 +40,7 @@ pub(super) struct Args {
     #[arg(long, value_name = "NAME", allow_hyphen_values = true, value_parser = NonEmptyStringValueParser::new())]
     #[arg(conflicts_with_all = ["lines", "grep", "cut", "bytes"])]
     only: Option<String>,
-    /// The exact bytes, with their escapes and redraws
+    /// The bytes as they came, with their escapes and redraws
     #[arg(long, conflicts_with_all = ["lines", "grep", "cut"])]
     bytes: bool,
 }
@@ -61,9 +62,14 @@ pub(super) fn run(args: Args) -> Result<ExitCode> {
         Some("last") => Wanted::LastCut,
         Some(id) => Wanted::Id(id),
     };
-    let conversation = ConversationKey::of(&Reader::of_this_process());
+    let is_guess = !matches!(wanted, Wanted::Id(_));
+    let found = store::find(wanted, &Reader::of_this_process())?;
+    // Subagents and parallel calls share a conversation, so it may not be the one that is meant.
+    if let Some(saved) = found.first().filter(|_| is_guess) {
+        sys::warn(describe(saved));
+    }
     let (mut lines, mut shown) = (0, false);
-    for saved in store::find(wanted, &conversation, settings.recall)? {
+    for saved in found {
         let mut out = Counted { out: BufWriter::new(io::stdout().lock()), text: Extent::default() };
         let printed = if args.bytes {
             print_bytes(&saved, &mut out)
@@ -85,6 +91,21 @@ pub(super) fn run(args: Args) -> Result<ExitCode> {
     }
     ensure!(shown || !args.cut, "no line of this output was cut");
     Ok(ExitCode::SUCCESS)
+}
+
+fn describe(saved: &Saved) -> String {
+    let Provenance { program, filter, .. } = &saved.origin;
+    let source = match program.as_str() {
+        "" => format!("a command with the filter {filter}"),
+        _ if filter == program || filter == GENERIC => program.clone(),
+        _ => format!("{program} ({filter})"),
+    };
+    let age = match saved.age.as_secs() {
+        seconds @ ..120 => format!("{seconds} s"),
+        seconds @ ..7200 => format!("{} min", seconds / 60),
+        seconds => format!("{} h", seconds / 3600),
+    };
+    format!("output of {source}, {age} old")
 }
 
 fn print_bytes(saved: &Saved, out: &mut impl Write) -> Result<()> {

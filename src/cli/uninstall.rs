@@ -7,7 +7,8 @@ use anyhow::{Context, Result, ensure};
 use clap::Parser;
 
 use super::Cli;
-use crate::sys::shell;
+use crate::store;
+use crate::sys::{dirs, shell};
 
 /// Where install.sh lists the files that it put under its prefix, one relative path a line.
 const MANIFEST: &str = "share/tokcut/installed";
@@ -26,6 +27,18 @@ pub(super) fn run(Args { dry_run }: Args) -> Result<ExitCode> {
     let words = ["tokcut", "init", "--uninstall"].into_iter().chain(dry_run.then_some("--dry-run"));
     let unwired = Cli::parse_from(words).command.run()?;
     ensure!(unwired == ExitCode::SUCCESS, "tokcut is kept until that is mended");
+    for folder in store::delete_all(dry_run).context("cannot delete saved output")? {
+        let verb = if dry_run { "would delete" } else { "delete" };
+        say(&format!("{verb} the saved output in {}", folder.display()));
+    }
+    for (what, folder) in [
+        ("settings and filters", dirs::config()),
+        ("the ledger, trust records, caveman levels and backups", dirs::state()),
+    ] {
+        if let Some(folder) = folder.filter(|folder| folder.exists()) {
+            say(&format!("keep {what} in {}", folder.display()));
+        }
+    }
 
     let prefix = program.ancestors().nth(2).filter(|_| program.ends_with("bin/tokcut"));
     let installed = prefix.and_then(|it| Some((it, fs::read_to_string(it.join(MANIFEST)).ok()?)));

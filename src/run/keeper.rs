@@ -3,7 +3,7 @@
 use std::time::Instant;
 
 use super::Plan;
-use super::allowance::{ShellLine, reader_limit};
+use super::allowance::{Allowance, ShellLine, reader_limit};
 use super::saved::conditions_met;
 use crate::agent::Reader;
 use crate::engine::{Setup, Tally};
@@ -16,10 +16,11 @@ pub(super) struct Keeper {
     program: String,
     reader: Reader,
     conversation: ConversationKey,
-    is_secret: bool,
+    /// Why no output can be saved, if none can.
+    obstacle: Option<String>,
     is_build: bool,
     outlet: Option<Outlet>,
-    pub(super) line: ShellLine,
+    line: ShellLine,
     recall: settings::RecallLimits,
     ledger: settings::Ledger,
 }
@@ -36,13 +37,14 @@ impl Keeper {
         let in_file = outlet.as_ref().and_then(Outlet::file_bytes);
         let in_file = in_file.filter(|&bytes| bytes < reader_limit(&plan.reader, false));
         spent.by_all = spent.by_all.max(in_file.unwrap_or(0)).max(plan.printed_before);
+        let secret = plan.choice.secret.then(|| "it may hold secrets".into());
         Self {
             started: Instant::now(),
             filter: plan.choice.filter.clone(),
             program: plan.program.clone(),
             reader: plan.reader.clone(),
             conversation: ConversationKey::of(&plan.reader),
-            is_secret: plan.choice.secret,
+            obstacle: secret.or_else(|| Spool::obstacle(settings.recall)),
             is_build: plan.choice.is_build() && !plan.choice.is_window(),
             outlet,
             line: ShellLine { part: plan.part, spent },
@@ -51,10 +53,22 @@ impl Keeper {
         }
     }
 
+    /// What is cut and not saved is lost, so such a run may print all that its reader is shown.
+    pub(super) fn allowance(&self, plan: &Plan) -> Allowance {
+        match self.obstacle {
+            Some(_) => Allowance::new(usize::MAX, &self.reader, ShellLine::default()),
+            None => plan.allowance(self.line),
+        }
+    }
+
+    pub(super) fn may_cut(&self) -> bool {
+        self.obstacle.is_none()
+    }
+
     /// For the stream that is compacted this way.
     pub(super) fn spool(&self, setup: &Setup) -> Spool {
-        if self.is_secret {
-            return Spool::off("it may hold secrets");
+        if let Some(obstacle) = &self.obstacle {
+            return Spool::off(obstacle);
         }
         let origin = Provenance {
             mode: setup.mode,
@@ -76,7 +90,7 @@ impl Keeper {
             tallies.extend(tally.map(|tally| Tally { saved_as, ..tally }));
             spools.push(spool);
         }
-        self.conversation.replace_last(&spools, self.recall);
+        self.conversation.replace_last(&spools);
         self.record_spending(tallies.iter().map(|tally| tally.printed.bytes).sum());
         let run = ledger::Finished {
             filter: &self.filter,

@@ -8,7 +8,7 @@ use anyhow::Result;
 
 use super::allowance::{Allowance, Position, ShellLine, reader_limit};
 use super::{channel, tail};
-use crate::agent::{CODEX, Reader};
+use crate::agent::Reader;
 use crate::catalog::{Catalog, Choice};
 use crate::engine::account::explain::Trace;
 use crate::engine::{Setup, Tally};
@@ -16,7 +16,6 @@ use crate::language::view::View;
 use crate::language::{Io, unread};
 use crate::rewrite;
 use crate::screen::Mode;
-use crate::store;
 use crate::sys::{self, shell};
 
 pub(crate) struct Plan<'a> {
@@ -169,9 +168,7 @@ impl<'a> Plan<'a> {
         };
         let budget = self.allowance(ShellLine::default()).after(None);
         let max_lines = if budget == usize::MAX { budget } else { self.reader.limit(false).lines };
-        // Codex's default sandbox is read-only, and what is cut there could not be had back.
-        let may_cut = self.reader.agent != CODEX.name || store::can_save();
-        Setup { mode, budget, max_lines, may_cut, ..setup }
+        Setup { mode, budget, max_lines, ..setup }
     }
 
     /// Compacts recorded output as if it had come without a pause. Nothing is saved or recorded.

@@ -45,11 +45,11 @@ impl Run {
         let keeper = Keeper::new(plan, settings);
         let person = plan.is_for_person(settings).then(|| Person::new(plan.view.clone()));
         let allowance =
-            if person.is_some() { Allowance::UNBOUNDED } else { plan.allowance(keeper.line) };
+            if person.is_some() { Allowance::UNBOUNDED } else { keeper.allowance(plan) };
         let budget = allowance.after(None);
         plan.explain(budget, if plan.io == Io::Pty { "a PTY" } else { "a pipe" });
         let lane = |io, watched| {
-            let setup = Setup { budget, ..plan.setup(io, watched) };
+            let setup = Setup { budget, may_cut: keeper.may_cut(), ..plan.setup(io, watched) };
             Lane { spool: keeper.spool(&setup), channel: Channel::new(setup) }
         };
         let mut lanes = vec![lane(plan.io, watched)];

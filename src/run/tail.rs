@@ -46,8 +46,8 @@ pub(crate) struct TailRun {
 impl TailRun {
     pub(crate) fn start(plan: &Plan, settings: &Settings) -> Self {
         let keeper = Keeper::new(plan, settings);
-        let budget = plan.allowance(keeper.line).after(None);
-        let setup = Setup { budget, ..plan.setup(Io::Pipe, false) };
+        let budget = keeper.allowance(plan).after(None);
+        let setup = Setup { budget, may_cut: keeper.may_cut(), ..plan.setup(Io::Pipe, false) };
         plan.explain(budget, "a pipe, with the whole run that `tail` reads");
         let spool = keeper.spool(&setup);
         let (whole, window) = (Channel::new(setup.clone()), Channel::new(setup));

@@ -7,23 +7,19 @@ use anyhow::{Context, Result, ensure};
 
 use super::folder::{self, StoredFile};
 use super::{ConversationKey, Saved};
-use crate::sys::settings;
+use crate::agent::Reader;
 
 pub(crate) enum Wanted<'a> {
     /// The conversation's last output, cut or not.
     LastOutput,
-    /// The newest that was cut, in this conversation if it has any.
+    /// The conversation's newest that was cut, or else its last. Outside any, anyone's will do.
     LastCut,
     Id(&'a str),
 }
 
-/// One output, or stdout and then stderr. Whatever has expired is removed first.
-pub(crate) fn find(
-    wanted: Wanted,
-    conversation: &ConversationKey,
-    limits: settings::RecallLimits,
-) -> Result<Vec<Saved>> {
-    folder::sweep(limits, &[]);
+/// One output, or stdout and then stderr.
+pub(crate) fn find(wanted: Wanted, reader: &Reader) -> Result<Vec<Saved>> {
+    let conversation = &ConversationKey::of(reader);
     let mut entries: Vec<StoredFile> =
         folder::all().flat_map(|path| folder::entries(&path)).collect();
     entries.sort_by_key(|entry| Reverse(entry.written));
@@ -40,9 +36,7 @@ pub(crate) fn find(
         }
         Wanted::LastCut => {
             let mut opened = named.clone().filter_map(|entry| Saved::open(&entry.path).ok());
-            // Version 1 does not say whose it is.
-            let is_own =
-                |saved: &Saved| ["", &conversation.0].contains(&&*saved.origin.conversation);
+            let is_own = |saved: &Saved| saved.origin.conversation == conversation.0;
             let own = match opened.find(is_own) {
                 Some(saved) => vec![saved],
                 None => last_output(&entries, conversation)?,
@@ -50,6 +44,8 @@ pub(crate) fn find(
             if !own.is_empty() {
                 return Ok(own);
             }
+            let is_outside = reader.agent.is_empty() && reader.session.is_empty();
+            ensure!(is_outside, "this conversation has no saved output");
             named.next().context("no output is saved")?
         }
         Wanted::Id(id) => named

@@ -5,12 +5,12 @@
 
 use std::cmp::Reverse;
 use std::fs::{self, DirBuilder, File};
-use std::io::{self, ErrorKind};
+use std::io::{self, ErrorKind, Write};
 use std::os::unix::fs::{DirBuilderExt, MetadataExt, OpenOptionsExt};
 use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 
-use rustix::process::geteuid;
+use rustix::process::{Resource, geteuid, getrlimit};
 
 use crate::sys::{dirs, settings};
 
@@ -21,8 +21,15 @@ pub(super) const ID_LENGTH: usize = 6;
 pub(super) const SHORT_LIVED: &str = ".day-";
 /// A sweep looks at each file, so this bounds its cost.
 const MAX_FILES: usize = 500;
+/// A folder with more files than this is swept only once in [`SWEEP_INTERVAL`].
+const FEW_FILES: usize = 20;
+const SWEEP_INTERVAL: Duration = Duration::from_secs(600);
+/// An empty file, as old as the last sweep of such a folder.
+const SWEPT: &str = ".swept";
+/// About as much as an agent shows whole.
+const TRIAL_BYTES: usize = 32 << 10;
 const DAY: Duration = Duration::from_secs(24 * 60 * 60);
-/// Even with `days = 0`, a marker must be of use.
+/// A marker must be of use, even with `days = 0` or after the many later ones of a loop.
 const MIN_LIFETIME: Duration = Duration::from_secs(60 * 60);
 
 /// In the order of preference. The second serves when the home directory is read-only.
@@ -34,12 +41,13 @@ pub(super) fn temporary() -> PathBuf {
     std::env::temp_dir().join(format!("tokcut-{}", geteuid().as_raw()))
 }
 
-/// Whether any folder for saved output is writable, or can be made. It writes nothing.
-pub(crate) fn can_save() -> bool {
-    all().any(|folder| {
-        let nearest = folder.ancestors().find(|it| it.exists()).unwrap_or(&folder);
-        nearest.is_dir() && rustix::fs::access(nearest, rustix::fs::Access::WRITE_OK).is_ok()
-    })
+/// Tries to write to a file with no name, since a disk may be full or a sandbox forbid it.
+pub(super) fn check_writable() -> io::Result<()> {
+    // A write past `ulimit -f` would kill us.
+    if getrlimit(Resource::Fsize).current.is_some_and(|limit| limit < TRIAL_BYTES as u64) {
+        return Err(ErrorKind::FileTooLarge.into());
+    }
+    in_first_usable(|folder| tempfile::tempfile_in(folder)?.write_all(&[0; TRIAL_BYTES]))
 }
 
 /// In a shared temporary folder, someone else may have made it first.
@@ -128,21 +136,49 @@ pub(super) fn entries(folder: &Path) -> Vec<StoredFile> {
     entries
 }
 
-/// Removes what is too old or too much from every folder, oldest first. Files that are `in_use`
-/// stay, since a marker has just named them.
-pub(super) fn sweep(limits: settings::RecallLimits, in_use: &[PathBuf]) {
+/// Removes old saved output. It is cheap enough for every start of tokcut.
+pub(crate) fn expire(limits: settings::RecallLimits) {
     for folder in all() {
-        let (mut files, mut bytes) = (0, 0);
-        for StoredFile { path, written, bytes: size } in entries(&folder) {
-            let has_id = id(&path).is_some();
-            let lifetime = DAY * if has_id { limits.days } else { limits.days.min(1) };
-            files += usize::from(has_id);
-            bytes += size;
-            let is_surplus = files > MAX_FILES || bytes >> 20 > u64::from(limits.total_mb);
-            let has_expired = written.elapsed().is_ok_and(|age| age > lifetime.max(MIN_LIFETIME));
-            if (has_expired || is_surplus) && !in_use.contains(&path) {
-                let _ = fs::remove_file(path);
+        let stamp = folder.join(SWEPT);
+        let age = fs::metadata(&stamp).ok().and_then(|it| it.modified().ok()?.elapsed().ok());
+        if age.is_none_or(|age| age > SWEEP_INTERVAL) {
+            let _ = fs::remove_file(&stamp);
+            if sweep(&folder, limits).len() > FEW_FILES {
+                let _ = create(&stamp, |_| Ok(()));
             }
         }
     }
+}
+
+/// Whether files that are too young to go have used up `total_mb`.
+pub(super) fn is_full(folder: &Path, limits: settings::RecallLimits) -> bool {
+    sweep(folder, limits).iter().map(|file| file.bytes).sum::<u64>() >> 20 >= limits.total_mb.into()
+}
+
+/// Removes what is too old or too much, oldest first, and returns what is left.
+fn sweep(folder: &Path, limits: settings::RecallLimits) -> Vec<StoredFile> {
+    let (mut entries, mut files, mut bytes) = (entries(folder), 0, 0);
+    entries.retain(|entry| {
+        let has_id = id(&entry.path).is_some();
+        files += usize::from(has_id);
+        bytes += entry.bytes;
+        let is_surplus = files > MAX_FILES || bytes >> 20 >= limits.total_mb.into();
+        let days = if has_id { limits.days } else { limits.days.min(1) };
+        let lifetime = if is_surplus { MIN_LIFETIME } else { MIN_LIFETIME.max(DAY * days) };
+        let has_expired = entry.written.elapsed().is_ok_and(|age| age > lifetime);
+        !has_expired || fs::remove_file(&entry.path).is_err()
+    });
+    entries
+}
+
+/// Deletes all saved output, unless it is a dry run. Returns the folders that had any.
+pub(crate) fn delete_all(is_dry_run: bool) -> io::Result<Vec<PathBuf>> {
+    let used: Vec<PathBuf> = all().filter(|folder| !entries(folder).is_empty()).collect();
+    for folder in used.iter().filter(|_| !is_dry_run) {
+        entries(folder).iter().try_for_each(|entry| fs::remove_file(&entry.path))?;
+        let _ = fs::remove_file(folder.join(SWEPT));
+        // The temporary one may also hold records for the ledger.
+        let _ = fs::remove_dir(folder);
+    }
+    Ok(used)
 }

@@ -4,14 +4,10 @@
 
 use std::fs;
 use std::path::{Path, PathBuf};
-use std::time::{Duration, SystemTime};
 
 use super::{Spool, folder};
 use crate::agent::Reader;
-use crate::sys::{digest, settings};
-
-/// Old files are looked for once in this time, and whenever a marker has named a new one.
-const SWEEP_INTERVAL: Duration = Duration::from_secs(600);
+use crate::sys::digest;
 
 /// Whose output it is. Where an agent gives no id, all its conversations count as one, and so
 /// does all that a person runs.
@@ -30,17 +26,9 @@ impl ConversationKey {
 
     /// Makes these closed spools, stdout's first, the last output. What was there goes even if
     /// they have saved nothing, or it would pass for this command's.
-    pub(crate) fn replace_last(&self, spools: &[Spool], limits: settings::RecallLimits) {
-        let interval = |time: SystemTime| {
-            let since = time.duration_since(SystemTime::UNIX_EPOCH).unwrap_or_default();
-            since.as_secs() / SWEEP_INTERVAL.as_secs()
-        };
-        let mut is_swept = false;
-        let mut replace = |folder: &Path| {
+    pub(crate) fn replace_last(&self, spools: &[Spool]) {
+        let replace = |folder: &Path| {
             let paths = self.paths(folder);
-            // The run that wrote it has swept, or else an earlier run of the same interval.
-            let written = fs::metadata(&paths[0]).and_then(|file| file.modified());
-            is_swept = written.is_ok_and(|time| interval(time) == interval(SystemTime::now()));
             // A file that is truncated or renamed over makes some file systems wait for the disk.
             for path in &paths {
                 let _ = fs::remove_file(path);
@@ -58,11 +46,6 @@ impl ConversationKey {
             for folder in folder::all().filter(|folder| folder::is_private(folder)) {
                 let _ = replace(&folder);
             }
-        }
-        let named: Vec<PathBuf> =
-            spools.iter().filter_map(|spool| Some(spool.path()?.into())).collect();
-        if !is_swept || !named.is_empty() {
-            folder::sweep(limits, &named);
         }
     }
 }

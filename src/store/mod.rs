@@ -10,7 +10,7 @@ mod spool;
 pub(crate) mod tokens;
 
 pub(crate) use find::{Wanted, find};
-pub(crate) use folder::can_save;
+pub(crate) use folder::{delete_all, expire};
 pub(crate) use last::ConversationKey;
 pub(crate) use saved::{Passage, Provenance, Saved};
 pub(crate) use spent::{Outlet, Spent};

@@ -13,6 +13,7 @@ use std::io::{self, BufRead, BufReader, Read, Seek, SeekFrom};
 use std::ops::Range;
 use std::os::unix::fs::FileExt;
 use std::path::Path;
+use std::time::Duration;
 
 use anyhow::{Context, Result, bail};
 use serde::{Deserialize, Serialize};
@@ -80,6 +81,7 @@ pub(crate) struct Saved {
     pub(crate) id: String,
     pub(crate) origin: Provenance,
     pub(crate) ending: Ending,
+    pub(crate) age: Duration,
     file: File,
     body: Range<u64>,
 }
@@ -123,7 +125,8 @@ impl Saved {
             _ => bail!("not saved output, or damaged"),
         };
         let id = folder::id(path).unwrap_or_default().into();
-        Ok(Self { id, origin, ending, file, body })
+        let age = file.metadata()?.modified()?.elapsed().unwrap_or_default();
+        Ok(Self { id, origin, ending, age, file, body })
     }
 
     /// The command's bytes as they came, less any gap.

@@ -30,6 +30,7 @@ pub(crate) struct Spool {
     /// Where the start of the output lies in the file.
     head: Range<u64>,
     max_head_bytes: u64,
+    limits: settings::RecallLimits,
     /// The newest of the bytes that came after the head.
     tail: VecDeque<u8>,
     max_tail_bytes: usize,
@@ -52,20 +53,27 @@ enum Place {
 }
 
 impl Spool {
+    /// Why nothing can be saved, if that is known before the command starts.
+    pub(crate) fn obstacle(limits: settings::RecallLimits) -> Option<String> {
+        if !limits.enabled || limits.run_mb.min(limits.total_mb) == 0 {
+            return Some("recall is off".into());
+        }
+        folder::check_writable().err().as_ref().map(cause)
+    }
+
+    /// Only for a run with no [`obstacle`](Self::obstacle).
     pub(crate) fn new(limits: settings::RecallLimits, origin: &Provenance) -> Self {
-        let max_bytes = u64::from(limits.run_mb.min(limits.total_mb)) << 20;
-        if !limits.enabled || max_bytes == 0 {
-            return Self::off("recall is off");
-        }
         let header = saved::header(origin);
-        let max_tail_bytes = MAX_TAIL_BYTES.min(max_bytes / 4);
-        Self {
-            head: header.len() as u64..header.len() as u64,
-            place: Place::Memory(header),
-            max_head_bytes: max_bytes - max_tail_bytes,
-            max_tail_bytes: max_tail_bytes as usize,
-            ..Self::off("")
-        }
+        let head = header.len() as u64..header.len() as u64;
+        let mut spool = Self { head, place: Place::Memory(header), limits, ..Self::off("") };
+        spool.limit_to(limits.run_mb.min(limits.total_mb));
+        spool
+    }
+
+    fn limit_to(&mut self, megabytes: u32) {
+        let max_bytes = u64::from(megabytes) << 20;
+        self.max_tail_bytes = MAX_TAIL_BYTES.min(max_bytes / 4) as usize;
+        self.max_head_bytes = max_bytes - self.max_tail_bytes as u64;
     }
 
     /// One that saves nothing. Markers give the reason.
@@ -75,6 +83,7 @@ impl Spool {
             masker: Masker::default(),
             head: 0..0,
             max_head_bytes: 0,
+            limits: settings::RecallLimits::default(),
             tail: VecDeque::new(),
             max_tail_bytes: 0,
             gap: Gap::default(),
@@ -99,7 +108,7 @@ impl Spool {
     }
 
     fn store(&mut self, bytes: &[u8]) {
-        let room = self.max_head_bytes - (self.head.end - self.head.start);
+        let room = self.max_head_bytes.saturating_sub(self.head.end - self.head.start);
         let (head, tail) = bytes.split_at(room.min(bytes.len() as u64) as usize);
         self.write_head(head);
         for part in tail.chunks(self.max_tail_bytes) {
@@ -130,13 +139,19 @@ impl Spool {
         if let Place::Memory(held) = &self.place
             && held.len() > MAX_MEMORY_BYTES
         {
+            let mut is_full = false;
             let unnamed = folder::in_first_usable(|folder| {
+                is_full = folder::is_full(folder, self.limits);
                 let mut file = tempfile::tempfile_in(folder)?;
                 file.set_permissions(Permissions::from_mode(0o600))?;
                 file.write_all(held)?;
                 Ok(Place::Unnamed(file))
             });
             self.place = unnamed.unwrap_or_else(|error| Place::Nowhere(cause(&error)));
+            // Markers have just named the other files, so this one has to give way.
+            if is_full {
+                self.limit_to(1);
+            }
         }
     }
 
@@ -223,7 +238,7 @@ impl Spool {
     }
 
     /// The file that a marker has named.
-    pub(super) fn path(&self) -> Option<&Path> {
+    fn path(&self) -> Option<&Path> {
         if let Place::Named(_, path) = &self.place { Some(path) } else { None }
     }
 

@@ -59,7 +59,7 @@ fn without_a_usable_home_it_goes_to_the_temporary_folder() {
 fn a_marker_says_what_was_not_saved() {
     let marker = |prepare: &str, command: &str| {
         let script = format!(
-            "mkdir -p ~/.config/tokcut; cd ~/.config/tokcut; {prepare}; tokcut exec --pipe -- {command} | tail -n 1"
+            "mkdir -p ~/.config/tokcut; cd ~/.config/tokcut; {prepare}; TOKCUT_LIMIT=8200 tokcut exec --pipe -- {command} | tail -n 1"
         );
         Sandbox::new().bash(&script).succeeded()
     };
@@ -131,12 +131,16 @@ fn stderr_that_was_read_apart_follows_stdout() {
 }
 
 #[test]
-fn last_prefers_this_conversation() {
+fn last_is_never_another_conversations_and_says_whose_it_is() {
     let script = "for session in 1 2; do TOKCUT_SESSION=$session tokcut exec -- seq $session 9000; done >/dev/null
         touch -d '1 hour ago' $(grep -lx 1 ~/.local/state/tokcut/raw/*)
         TOKCUT_SESSION=1 tokcut exec -- true
-        for session in 1 2 3; do TOKCUT_SESSION=$session tokcut raw last --lines 1; done";
-    assert_eq!(Sandbox::new().bash(script).succeeded(), "1\n2\n2\n");
+        for session in 1 2 3; do TOKCUT_SESSION=$session tokcut raw last --lines 1; done
+        tokcut raw last --lines 1";
+    let run = Sandbox::new().bash(script);
+    assert!(run.stderr.contains("output of seq, 60 min old\n"), "{run:?}");
+    assert!(run.stderr.contains("this conversation has no saved output"), "{run:?}");
+    assert_eq!(run.succeeded(), "1\n2\n2\n");
 }
 
 #[test]
@@ -291,4 +295,59 @@ fn credentials_are_shown_live_and_masked_on_disk_under_the_same_line_numbers() {
     assert_eq!(raw(&["--lines", "70001-70002"]), "API_KEY=[credential not saved]\n70002\n");
     assert_eq!(raw(&["--lines", "90001"]), "pg://a:[credential not saved]@db");
     assert_eq!(raw(&["--cut", "--lines", "80000"]), "80000\n");
+}
+
+#[test]
+fn what_cannot_be_saved_is_cut_only_at_the_agents_limit() {
+    let rows: String = (1..=5000).map(|number| format!("{number}\n")).collect();
+    for (prepare, flag) in [
+        (":", "--secret"),
+        ("touch ~/.local; TMPDIR=/dev/null", ""),
+        ("ulimit -f 1", ""),
+        ("mkdir -p ~/.config/tokcut; echo 'recall.enabled = 0' >~/.config/tokcut/config.toml", ""),
+    ] {
+        let sandbox = Sandbox::new();
+        let seq = |count| format!("{prepare}; CLAUDECODE=1 tokcut exec {flag} -- seq {count}");
+        assert!(sandbox.bash(&seq(5000)).succeeded() == rows, "{prepare}");
+        let long = sandbox.bash(&seq(9000)).succeeded();
+        assert!(long.len() <= 30_000 && long.contains(" cut: not saved, "), "{prepare}");
+        assert!(!sandbox.bash(ALL_ON_DISK).stdout.contains("4999"), "{prepare}");
+    }
+}
+
+#[test]
+fn a_loop_keeps_the_ids_that_it_has_printed() {
+    let sandbox = Sandbox::new();
+    sandbox.write("home/.config/tokcut/config.toml", "recall.total_mb = 2");
+    let script = "for round in 1 2 3; do tokcut exec --pipe -- seq -f \"$round %099g\" 15000 | tail -n 1; done
+        (cd ~/.local/state/tokcut/raw; touch {100001..100600}; rm -f .swept)";
+    let markers = sandbox.bash(script).succeeded();
+    assert_eq!(markers.matches("only 1 MB saved").count(), 1, "{markers}");
+    for (round, id) in ["1 ", "2 ", "3 "].iter().zip(markers.split(" raw ").skip(1)) {
+        assert!(sandbox.tokcut(&["raw", &id[..6], "--lines", "1"]).succeeded().starts_with(round));
+    }
+}
+
+#[test]
+fn every_subcommand_expires_old_output() {
+    let sandbox = Sandbox::new();
+    for line in ["gain", "rewrite ls", "hook claude", "filters list", "exec --raw -- true"] {
+        let script = format!(
+            "{CUT} >/dev/null; touch -h -d '8 days ago' ~/.local/state/tokcut/raw/{{*,.d*}}
+            tokcut {line} >/dev/null; ls -A ~/.local/state/tokcut/raw"
+        );
+        assert_eq!(sandbox.bash(&script).succeeded(), "", "{line}");
+    }
+}
+
+#[test]
+fn uninstall_deletes_saved_output_and_says_what_stays() {
+    let sandbox = Sandbox::new();
+    sandbox.bash(&format!("{CUT}; HOME=/dev/null {CUT}")).succeeded();
+    let uninstall = |args: &[&str]| crate::init::isolated(&sandbox, TOKCUT, args).succeeded();
+    assert_eq!(uninstall(&["uninstall", "--dry-run"]).matches("would delete the saved").count(), 2);
+    assert!(sandbox.bash(ON_DISK).stdout.contains("8999"));
+    assert!(uninstall(&["uninstall"]).contains("keep the ledger"));
+    assert!(!sandbox.bash(ALL_ON_DISK).stdout.contains("\n8999\n"));
+    assert!(sandbox.path("home/.local/state/tokcut/ledger.jsonl").exists());
 }

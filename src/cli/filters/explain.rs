@@ -10,8 +10,7 @@ use crate::engine::account::explain::{Reason, Trace};
 use crate::language::library::Origin;
 use crate::language::{Io, Library};
 use crate::run::{self, Plan};
-use crate::store::{self, ConversationKey, Wanted};
-use crate::sys::settings::Settings;
+use crate::store::{self, Wanted};
 
 #[derive(clap::Args)]
 pub(super) struct Args {
@@ -37,8 +36,7 @@ pub(super) fn run(catalog: &Catalog, args: Args, out: &mut impl Write) -> Result
         return print(catalog, &plan.trace(&input, args.status.map(i32::from))?, out);
     };
     let wanted = if id == "last" { Wanted::LastCut } else { Wanted::Id(&id) };
-    let conversation = ConversationKey::of(&Reader::of_this_process());
-    for saved in store::find(wanted, &conversation, Settings::load_quietly().recall)? {
+    for saved in store::find(wanted, &Reader::of_this_process())? {
         print(catalog, &run::trace_saved(catalog, &saved)?, out)?;
     }
     Ok(())

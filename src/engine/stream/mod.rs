@@ -45,7 +45,7 @@ pub(crate) struct Setup {
     pub(crate) budget: usize,
     /// The most lines to print, or `usize::MAX`.
     pub(crate) max_lines: usize,
-    /// False where cut text could not be saved. Output is then only folded, and has no budget.
+    /// False where cut text could not be saved. The stages then only fold, and the budget is the reader's limit.
     pub(crate) may_cut: bool,
     pub(crate) cwd: Vec<u8>,
 }
@@ -100,10 +100,7 @@ pub(crate) struct Compactor {
 }
 
 impl Compactor {
-    pub(crate) fn new(mut setup: Setup) -> Result<Self> {
-        if !setup.may_cut {
-            (setup.budget, setup.max_lines) = (usize::MAX, usize::MAX);
-        }
+    pub(crate) fn new(setup: Setup) -> Result<Self> {
         let context = Context {
             library: setup.library.clone(),
             args: Some(setup.args.clone()),
@@ -159,9 +156,7 @@ impl Compactor {
 
     /// Lowers the bound on all that is printed, also in the middle of a run.
     pub(crate) fn shrink_budget(&mut self, bytes: usize) {
-        if self.setup.may_cut {
-            self.setup.budget = self.setup.budget.min(bytes);
-        }
+        self.setup.budget = self.setup.budget.min(bytes);
     }
 
     /// What is printed depends on the bytes and the pauses, not on how the bytes are split.

@@ -136,7 +136,7 @@ fn dedent_keeps_columns_and_fragments_are_expanded() {
 fn where_nothing_can_be_saved_nothing_is_cut() {
     let rules = "[[stage]]\ndo = 'match'\nrules = [{ re = '^noise$', drop = true }, { re = '^frame', cut = true }]\n\
         [[stage]]\ndo = 'truncate'\nwidth = 9";
-    let setup = Setup { may_cut: false, ..custom(rules) };
+    let setup = Setup { may_cut: false, budget: usize::MAX, ..custom(rules) };
     let frames: String = (0..900).map(|depth| format!("frame {depth}{PADDING}\n")).collect();
     assert_eq!(replay(&setup, format!("noise\n{frames}"), Some(1)), frames);
 }
