@@ -1,4 +1,4 @@
-use std::io::{self, Write};
+use std::io::{self, IsTerminal, Write};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
@@ -6,9 +6,10 @@ use anyhow::{Context, Result};
 use clap::{Parser, Subcommand};
 
 use crate::agent::Reader;
-use crate::caveman::compress::{MemoryFile, Model};
+use crate::caveman::compress::{MemoryFile, Model, Proposal, Rewrite};
 use crate::caveman::{Conversation, DefaultMode, Level, Mode};
 use crate::sys::settings::Settings;
+use crate::sys::shell;
 
 #[derive(Parser)]
 #[command(name = "caveman", version, about = "Make agents answer tersely")]
@@ -42,16 +43,21 @@ enum Action {
     },
     /// Have a model shorten the prose of a Markdown memory file
     ///
-    /// The file's text goes to the model's provider. A paragraph or item stays as it was if the
-    /// reply changes its negations, numbers, code, URLs or paths. The diff is shown, and the old
-    /// file is kept as NAME.original.md.
-    #[command(after_help = "Example:\n  tokcut caveman compress CLAUDE.md --dry-run")]
+    /// The file's text goes to the model's provider. A paragraph or item is written only if it has
+    /// merely lost filler. Any other is a proposal: a terminal asks about each, and elsewhere they
+    /// are listed for --accept. The diff is shown, and so is the path of a backup.
+    #[command(after_help = "Examples:
+  tokcut caveman compress CLAUDE.md --dry-run
+  tokcut caveman compress CLAUDE.md --accept 1,3")]
     Compress {
         /// A file such as CLAUDE.md or AGENTS.md
         file: PathBuf,
         /// Ask the model, show the diff and write nothing
         #[arg(long)]
         dry_run: bool,
+        /// Write these proposals of the last run, without asking the model again
+        #[arg(long, value_name = "N,N", value_delimiter = ',')]
+        accept: Vec<usize>,
     },
     #[command(flatten)]
     Level(Level),
@@ -66,8 +72,8 @@ pub(super) fn run(args: Args) -> Result<ExitCode> {
         Action::Off => switch(Mode::Off)?,
         Action::Status => status(&DefaultMode::load())?,
         Action::Rules { level } => writeln!(io::stdout(), "{}", or_default(level).rules())?,
-        Action::Compress { file, dry_run } => {
-            let report = compress(&file, dry_run)
+        Action::Compress { file, dry_run, accept } => {
+            let report = compress(&file, dry_run, &accept)
                 .with_context(|| format!("{} is unchanged", file.display()))?;
             writeln!(io::stdout(), "{report}")?;
         }
@@ -125,31 +131,70 @@ fn headline(set: Option<Mode>, agents: &[(&str, Mode)]) -> String {
     }
 }
 
-fn compress(path: &Path, dry_run: bool) -> Result<String> {
-    // Broken settings must not send the text to another provider than the one they name.
-    let model = Model::new(&Settings::load()?.compress);
+fn compress(path: &Path, dry_run: bool, accepted: &[usize]) -> Result<String> {
     let file = MemoryFile::open(path)?;
     if !dry_run {
         file.check_replaceable()?;
     }
-    let (name, program) = (path.display().to_string(), &model.program);
-    crate::sys::warn(format_args!(
-        "sending the text of {name} to the model provider of `{program}`"
-    ));
-    let retrying = |fault: &str| crate::sys::warn(format_args!("asking again, because {fault}"));
-    let rewrite = file.shorten(&model, retrying)?;
+    let name = path.display().to_string();
+    let mut rewrite = if accepted.is_empty() { ask_model(&file, &name)? } else { file.proposed()? };
+    accepted.iter().try_for_each(|&number| rewrite.accept(number))?;
+    let was_asked = accepted.is_empty() && !dry_run && ask_person(&mut rewrite)?;
+    let text = rewrite.text()?;
     let mut options = diffy::DiffOptions::new();
     options.set_original_filename(name.clone()).set_modified_filename(name.clone());
-    let mut report = options.create_patch(&file.text, &rewrite.text).to_string();
+    let patch = options.create_patch(&file.text, &text);
+    let mut report = if text == file.text { String::new() } else { patch.to_string() };
     for fault in &rewrite.rejected {
         report += &format!("Part of the reply was not used: {fault}\n");
     }
-    let (before, after) = (file.text.len(), rewrite.text.len());
+    if !was_asked && rewrite.proposals().next().is_some() {
+        report += "\nThese proposals may change the meaning, so they are not applied:\n";
+        report.extend(rewrite.proposals().map(describe));
+        if !dry_run {
+            let command = shell::join(["tokcut", "caveman", "compress", &name, "--accept"]);
+            report += &format!("To write some of them: {command} N,N\n");
+        }
+        report += "\n";
+    }
+    let (before, after) = (file.text.len(), text.len());
     let percent = before.saturating_sub(after) * 100 / before;
     report += &format!("{name}: {before} -> {after} bytes ({percent}% smaller)");
-    if dry_run {
-        return Ok(report + "; nothing written");
+    Ok(match if dry_run { None } else { file.write(&rewrite)? } {
+        Some(backup) => format!("{report}\nOriginal kept as {}", backup.display()),
+        None => report + "; nothing written",
+    })
+}
+
+fn ask_model(file: &MemoryFile, name: &str) -> Result<Rewrite> {
+    // Broken settings must not send the text to another provider than the one they name.
+    let model = Model::new(&Settings::load()?.compress);
+    let program = &model.program;
+    crate::sys::warn(format_args!(
+        "sending the text of {name} to the model provider of `{program}`"
+    ));
+    file.shorten(&model, |fault| crate::sys::warn(format_args!("asking again, because {fault}")))
+}
+
+/// Puts each proposal to the person at the terminal. False if there is none.
+fn ask_person(rewrite: &mut Rewrite) -> Result<bool> {
+    if !Reader::of_this_process().terminal || !io::stdin().is_terminal() {
+        return Ok(false);
     }
-    file.replace(&rewrite.text)?;
-    Ok(format!("{report}\nOriginal kept as {}", file.backup.display()))
+    let questions: Vec<_> = rewrite.proposals().map(|it| (it.number, describe(it))).collect();
+    let mut answers = io::stdin().lines();
+    for (number, question) in questions {
+        write!(io::stdout(), "\n{question}Does it say the same? [y/N] ")?;
+        io::stdout().flush()?;
+        let Some(answer) = answers.next().transpose()? else { break };
+        if ["y", "yes"].contains(&&*answer.trim().to_lowercase()) {
+            rewrite.accept(number)?;
+        }
+    }
+    Ok(true)
+}
+
+fn describe(Proposal { number, old, new }: Proposal) -> String {
+    let [old, new] = [old, new].map(|text| text.split_whitespace().collect::<Vec<_>>().join(" "));
+    format!("Proposal {number}\n  was: {old}\n  new: {new}\n")
 }

@@ -271,7 +271,7 @@ def test_compress_runs_through_an_isolated_claude(claude, damage):
     imported = claude.project / "imported.md"
     write(imported, "not to be sent")
     original = f"# Rules\n\nPlease always run `make`; see @{imported}\n\n```sh\nmake all\n```\n"
-    shorter = original.replace("Please always run", "Run")
+    shorter = original.replace("Please always run", "Always run")
     write(claude.project / "CLAUDE.md", original)
     claude.wire().env["CAVEMAN_CLAUDE_BIN"] = claude.program
     claude.model.answer = lambda _: shorter.replace("make all", "make") if damage else shorter
@@ -287,4 +287,6 @@ def test_compress_runs_through_an_isolated_claude(claude, damage):
         assert files == {"CLAUDE.md": original}
     else:
         assert done.returncode == 0
-        assert files == {"CLAUDE.md": shorter, "CLAUDE.original.md": original}
+        assert files["CLAUDE.md"] == shorter
+        backup = done.stdout.partition("Original kept as ")[2].strip()
+        assert (claude.project / backup).read_text() == original

@@ -1,7 +1,8 @@
 use std::fs;
 use std::os::unix::fs::{PermissionsExt, symlink};
+use std::path::PathBuf;
 
-use crate::sandbox::{Run, Sandbox};
+use crate::sandbox::{Run, Sandbox, run};
 
 const FILE: &str = "# Rules\n\nPlease run `make` first.\n\n```sh\nmake  all\n```\n";
 const SHORTEN: &str = "sed 's/Please //'";
@@ -16,6 +17,10 @@ fn with_claude(script: &str) -> Sandbox {
 
 fn compress(sandbox: &Sandbox, file: &str) -> Run {
     sandbox.tokcut(&["caveman", "compress", file])
+}
+
+fn backup_in(report: &str) -> PathBuf {
+    report.split_once("Original kept as ").unwrap().1.trim_end().into()
 }
 
 #[track_caller]
@@ -37,11 +42,30 @@ fn the_file_is_replaced_and_its_backup_never_is() {
     assert!(report.contains("\nAGENTS.md: 55 -> 48 bytes (12% smaller)\n"), "{report}");
     assert!(sandbox.read("home/calls").starts_with("[--print][--safe-mode][--tools][]"));
 
-    assert!(compress(&sandbox, "CLAUDE.md").stderr.contains("CLAUDE.original.md exists"));
     assert_eq!(sandbox.read("work/CLAUDE.md"), FILE.replace("Please ", ""));
-    assert_eq!(sandbox.read("work/CLAUDE.original.md"), FILE);
-    for name in ["work/CLAUDE.md", "work/CLAUDE.original.md"] {
-        assert_eq!(fs::metadata(sandbox.path(name)).unwrap().permissions().mode() & 0o777, 0o640);
+    sandbox.write("work/CLAUDE.md", "Please lint.\n");
+    let later = backup_in(&compress(&sandbox, "CLAUDE.md").succeeded());
+    assert_eq!(fs::read_to_string(later).unwrap(), "Please lint.\n");
+    assert_eq!(fs::read_to_string(backup_in(&report)).unwrap(), FILE);
+    for path in [sandbox.path("work/CLAUDE.md"), backup_in(&report)] {
+        assert_eq!(fs::metadata(path).unwrap().permissions().mode() & 0o777, 0o640);
+    }
+}
+
+#[test]
+fn a_backup_goes_beside_the_file_only_where_neither_git_nor_an_agent_looks() {
+    let sandbox = with_claude(SHORTEN);
+    // The sandbox's own folder is hidden.
+    let root = tempfile::Builder::new().prefix("notes").tempdir().unwrap();
+    fs::create_dir_all(root.path().join("repository/.git")).unwrap();
+    for (name, is_beside) in
+        [("CLAUDE.md", true), ("repository/CLAUDE.local.md", false), (".claude/rules/a.md", false)]
+    {
+        let file = sandbox.write(root.path().join(name).to_str().unwrap(), FILE);
+        let backup = backup_in(&compress(&sandbox, file.to_str().unwrap()).succeeded());
+        assert_eq!(file.with_extension("original.md").exists(), is_beside, "{name}");
+        assert_eq!(backup.starts_with(sandbox.path("home/.local/state")), !is_beside, "{name}");
+        assert_eq!(fs::read_to_string(backup).unwrap(), FILE);
     }
 }
 
@@ -53,14 +77,39 @@ fn a_dry_run_shows_the_diff() {
     assert_eq!(sandbox.bash("ls; cat *").succeeded(), format!("CLAUDE.md\n{FILE}"));
 }
 
+const RULES: &str = "- Only lint code.\n- Please run `make` first.\n- Only push tags.\n";
+
 #[test]
-fn a_rule_that_the_reply_reversed_keeps_its_original() {
-    let sandbox = with_claude("sed 's/Please //; s/You must never push/Push/'; echo; echo Enjoy!");
-    let file = "- You must never push to main.\n- Please run `make` first.\n";
-    sandbox.write("work/CLAUDE.md", file);
+fn proposals_are_listed_and_accepted_without_the_model() {
+    let sandbox = with_claude("sed 's/Please //; s/Only //'");
+    sandbox.write("work/CLAUDE.md", RULES);
     let report = compress(&sandbox, "CLAUDE.md").succeeded();
-    assert!(report.contains("not used: at line 1, it lost a negation\n"), "{report}");
-    assert_eq!(sandbox.read("work/CLAUDE.md"), file.replace("Please ", ""));
+    assert!(report.contains("Proposal 2\n  was: Only push tags.\n  new: push tags.\n"), "{report}");
+    assert_eq!(sandbox.read("work/CLAUDE.md"), RULES.replace("Please ", ""));
+
+    sandbox.program("claude", "exit 1");
+    let accept = |list| sandbox.tokcut(&["caveman", "compress", "CLAUDE.md", "--accept", list]);
+    assert!(accept("1,3").stderr.contains("there is no proposal 3"));
+    accept("2").succeeded();
+    assert_eq!(
+        sandbox.read("work/CLAUDE.md"),
+        "- Only lint code.\n- run `make` first.\n- push tags.\n"
+    );
+    sandbox.write("work/CLAUDE.md", RULES);
+    assert!(accept("1").stderr.contains("edited after the proposals were made"));
+}
+
+#[test]
+fn a_person_is_asked_about_each_proposal() {
+    let sandbox = with_claude("sed 's/Please //; s/Only //'");
+    sandbox.write("work/CLAUDE.md", RULES);
+    let terminal = "import pty; pty.spawn(['tokcut', 'caveman', 'compress', 'CLAUDE.md'])";
+    let shown = run(sandbox.command("python3").args(["-c", terminal]), "y\n\n").succeeded();
+    assert_eq!(shown.matches("[y/N]").count(), 2, "{shown}");
+    assert_eq!(
+        sandbox.read("work/CLAUDE.md"),
+        "- lint code.\n- run `make` first.\n- Only push tags.\n"
+    );
 }
 
 #[test]
@@ -70,6 +119,12 @@ fn a_fenced_reply_gets_the_line_endings_and_mark_of_the_file() {
     sandbox.write("work/CLAUDE.md", &windows);
     compress(&sandbox, "CLAUDE.md").succeeded();
     assert_eq!(sandbox.read("work/CLAUDE.md"), windows.replace("Please ", ""));
+
+    let utf16 = |text: &str| text.encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<_>>();
+    let file = sandbox.write("work/CLAUDE.md", utf16(&windows));
+    let backup = backup_in(&compress(&sandbox, "CLAUDE.md").succeeded());
+    assert_eq!(fs::read(file).unwrap(), utf16(&windows.replace("Please ", "")));
+    assert_eq!(fs::read(backup).unwrap(), utf16(&windows));
 }
 
 #[test]
@@ -128,6 +183,7 @@ fn unfit_files_are_never_sent() {
         ("github-tokens.md", FILE, "sensitive"),
         ("design-tokens-secret.md", FILE, "sensitive"),
         ("deploy.md", "Use this.\n\n-----BEGIN RSA PRIVATE KEY-----\n", "sensitive"),
+        ("db.md", "Use this.\n\nIt is at pg://app:hunter2@db/shop.\n", "line 3 holds a credential"),
         ("a.original.md", FILE, "is a backup"),
         ("main.py", FILE, "not Markdown prose"),
         ("Makefile", "all: main.o util.o\n\t$(CC) -o app main.o util.o\n", "not prose"),

@@ -4,9 +4,11 @@ use std::ffi::OsStr;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail, ensure};
 
 use super::markdown;
+use crate::sys::text_file;
+use crate::text::credentials;
 
 const MAX_FILE_BYTES: u64 = 500_000;
 const MARKDOWN: &[&str] = &["md", "markdown", "mdc"];
@@ -33,8 +35,8 @@ const OTHER_TOKENS: &[&str] = &[
     "tokenlimit", "tokensaving", "tokenusage",
 ];
 
-/// The file's real path and its text.
-pub(super) fn read(given: &Path) -> Result<(PathBuf, String)> {
+/// The file's real path, its bytes and its text.
+pub(super) fn read(given: &Path) -> Result<(PathBuf, Vec<u8>, String)> {
     check_name(&std::path::absolute(given)?)?;
     let path = given.canonicalize()?;
     check_name(&path).with_context(|| format!("it leads to {}", path.display()))?;
@@ -46,14 +48,18 @@ pub(super) fn read(given: &Path) -> Result<(PathBuf, String)> {
         about.len()
     );
 
-    let text = String::from_utf8(fs::read(&path)?).ok().filter(|text| !text.contains('\0'));
-    let text = text.context("it is not UTF-8 text; save it as UTF-8")?;
+    let bytes = fs::read(&path)?;
+    let text = text_file::decode(&bytes)?;
     ensure!(!text.contains("PRIVATE KEY-----"), "it holds a private key, which is sensitive");
+    if let Some(start) = credentials::first_in(text.as_bytes()) {
+        let line = text.bytes().take(start).filter(|&byte| byte == b'\n').count() + 1;
+        bail!("line {line} holds a credential, which is sensitive; take it out first");
+    }
     let prose = markdown::prose(&text);
     ensure!(!prose.trim().is_empty(), "it has no prose to shorten");
     let is_markdown = MARKDOWN.contains(&&*lowercase(path.extension()));
     ensure!(is_markdown || reads_as_prose(&prose), "it reads as code or data, not prose");
-    Ok((path, text))
+    Ok((path, bytes, text))
 }
 
 fn check_name(path: &Path) -> Result<()> {

@@ -8,7 +8,7 @@ use pulldown_cmark::{Event, Options, Parser, Tag, TagEnd};
 use super::words::{Literal, literals};
 
 /// Stands for inline code in [`Passage::prose`].
-pub(super) const CODE: char = '\u{fffc}';
+const CODE: char = '\u{fffc}';
 
 /// The passages up to the next block.
 pub(super) struct Section<'a> {
@@ -45,7 +45,7 @@ pub(super) struct Passage<'a> {
 
 /// All the text that a model may change.
 pub(super) fn prose(text: &str) -> String {
-    let passages = sections(text.trim_start_matches('\u{feff}')).into_iter();
+    let passages = sections(text).into_iter();
     let passages = passages.flat_map(|section| section.passages);
     passages.map(|passage| passage.prose.replace(CODE, " ") + "\n").collect()
 }
@@ -116,8 +116,6 @@ impl<'a> Passage<'a> {
             self.range.start -= 1;
         }
         self.source = &text[self.range.clone()];
-        // These stops end no sentence.
-        self.prose = self.prose.replace("e.g. ", "e.g ").replace("i.e. ", "i.e ");
         self.literals.extend(literals(&self.prose.replace(CODE, " ")));
         self
     }

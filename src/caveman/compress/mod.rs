@@ -1,6 +1,7 @@
-//! Having a model shorten the prose of a memory file. Only the parts of its reply that pass
-//! every check are written.
+//! Having a model shorten the prose of a memory file. A passage is written unasked only if it has
+//! merely lost filler. Any other is a proposal, for the user to judge.
 
+mod backup;
 mod gate;
 mod markdown;
 mod meaning;
@@ -11,14 +12,14 @@ mod tests;
 mod words;
 
 use std::fs;
-use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 
-use crate::sys::atomic;
+use crate::sys::{atomic, text_file};
 pub(crate) use model::Model;
-use review::{Rewrite, review};
+use review::review;
+pub(crate) use review::{Proposal, Rewrite};
 
 const INSTRUCTIONS: &str = "\
 You shorten a Markdown file that a coding agent loads as standing instructions. The input is that \
@@ -31,68 +32,72 @@ abbreviations or arrows.
 Copy these byte for byte: front matter, headings, code blocks, inline code, tables, HTML, link \
 definitions, URLs, @imports, file names and any word with a slash.";
 
+/// A [`Rewrite`] as JSON, in the file's private folder.
+const PROPOSALS: &str = "proposals-1.json";
+
 /// A file that may be sent to a model.
 pub(crate) struct MemoryFile {
     /// With links resolved.
     path: PathBuf,
-    pub(crate) backup: PathBuf,
+    bytes: Vec<u8>,
     pub(crate) text: String,
 }
 
 impl MemoryFile {
     /// Refuses what is sensitive, too large or not prose.
     pub(crate) fn open(path: &Path) -> Result<Self> {
-        let (path, text) = gate::read(path)?;
-        Ok(Self { backup: path.with_extension("original.md"), path, text })
+        let (path, bytes, text) = gate::read(path)?;
+        Ok(Self { path, bytes, text })
     }
 
-    /// Whether `replace` can work, asked before the model is paid for.
+    /// Whether `write` can work, asked before the model is paid for.
     pub(crate) fn check_replaceable(&self) -> Result<()> {
         ensure!(!fs::metadata(&self.path)?.permissions().readonly(), "it is read-only");
-        ensure!(
-            self.backup.symlink_metadata().is_err(),
-            "the backup {} exists; move it away to compress again",
-            self.backup.display()
-        );
-        Ok(())
+        backup::folder(&self.path).map(drop)
     }
 
     /// A reply that is of no use is reported to `on_retry`, and the model gets one more try.
     pub(crate) fn shorten(&self, model: &Model, on_retry: impl Fn(&str)) -> Result<Rewrite> {
-        let body = self.text.trim_start_matches('\u{feff}');
-        let plain = body.replace("\r\n", "\n");
+        let plain = self.text.replace("\r\n", "\n");
         let attempt = |instructions: &str| -> Result<Result<Rewrite>> {
             let reply = model.ask(instructions, &plain)?.replace("\r\n", "\n");
-            let reply = reply.trim_start_matches(['\u{feff}', '\n']).trim_end();
+            let reply = reply.trim_start_matches('\n').trim_end();
             let inside = unfenced(reply).filter(|_| !plain.trim_start().starts_with("```"));
-            Ok(review(body, inside.unwrap_or(reply)))
+            Ok(review(&self.text, inside.unwrap_or(reply)))
         };
-        let rewrite = attempt(INSTRUCTIONS)?.or_else(|fault| {
+        attempt(INSTRUCTIONS)?.or_else(|fault| {
             on_retry(&fault.to_string());
             attempt(&format!("{INSTRUCTIONS}\nAn earlier reply was rejected: {fault}."))?
                 .context("the reply was rejected")
-        })?;
-        let byte_order_mark = &self.text[..self.text.len() - body.len()];
-        Ok(Rewrite { text: byte_order_mark.to_owned() + &rewrite.text, ..rewrite })
+        })
     }
 
-    /// Saves the backup, then swaps the text in.
-    pub(crate) fn replace(&self, shorter: &str) -> Result<()> {
-        let unchanged = fs::read(&self.path)? == self.text.as_bytes();
-        ensure!(unchanged, "it was edited while the model ran");
-        self.save_backup().with_context(|| format!("cannot write {}", self.backup.display()))?;
-        let written = atomic::write(&self.path, shorter.as_bytes(), 0o600);
-        // A backup that was left behind would refuse the next try.
-        Ok(written.inspect_err(|_| drop(fs::remove_file(&self.backup)))?)
+    /// The rewrite whose proposals were left for later.
+    pub(crate) fn proposed(&self) -> Result<Rewrite> {
+        let json = fs::read(backup::folder(&self.path)?.join(PROPOSALS));
+        let rewrite: Rewrite = serde_json::from_slice(&json.context("it has no proposals")?)?;
+        ensure!(rewrite.text()? == self.text, "it was edited after the proposals were made");
+        Ok(rewrite)
     }
 
-    fn save_backup(&self) -> std::io::Result<()> {
-        let mut draft = tempfile::NamedTempFile::new_in(self.backup.with_file_name(""))?;
-        draft.write_all(self.text.as_bytes())?;
-        draft.as_file().set_permissions(fs::metadata(&self.path)?.permissions())?;
-        draft.as_file().sync_all()?;
-        draft.persist_noclobber(&self.backup)?;
-        Ok(())
+    /// Keeps the open proposals. If the text changes, saves a backup first, and returns its path.
+    pub(crate) fn write(&self, rewrite: &Rewrite) -> Result<Option<PathBuf>> {
+        ensure!(fs::read(&self.path)? == self.bytes, "it was edited while the model ran");
+        if rewrite.proposals().next().is_some() {
+            let path = backup::prepared_folder(&self.path)?.join(PROPOSALS);
+            atomic::write(&path, &serde_json::to_vec(rewrite)?, 0o600)?;
+        } else {
+            let _ = fs::remove_file(backup::folder(&self.path)?.join(PROPOSALS));
+        }
+        let shorter = rewrite.text()?;
+        if shorter == self.text {
+            return Ok(None);
+        }
+        let backup = backup::save(&self.path, &self.bytes).context("cannot write a backup")?;
+        let written =
+            atomic::write(&self.path, &text_file::encode_like(&self.bytes, &shorter), 0o600);
+        written.inspect_err(|_| drop(fs::remove_file(&backup)))?;
+        Ok(Some(backup))
     }
 }
 

@@ -9,6 +9,7 @@ use std::time::{Duration, Instant};
 use anyhow::{Context, Result, bail, ensure};
 
 use crate::sys::settings::Compress;
+use crate::sys::text_file;
 
 /// No tools, hooks, plugins, memory files or transcript; the user's login still works.
 #[rustfmt::skip]
@@ -61,7 +62,7 @@ impl Model {
             let cause = said.iter().find_map(|text| text.trim().lines().last()).unwrap_or("");
             bail!("`{program}` failed ({status}) {cause:.300}");
         }
-        String::from_utf8(reply).with_context(|| format!("the reply of `{program}` is not UTF-8"))
+        text_file::decode(&reply).with_context(|| format!("the reply of `{program}`"))
     }
 
     fn command(&self, instructions: &str) -> io::Result<Command> {

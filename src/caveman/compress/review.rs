@@ -1,4 +1,4 @@
-//! Taking from a model's reply only what is safe. Pure.
+//! Sorting a model's reply into what is safe, what the user must judge, and what is not used. Pure.
 //!
 //! The result is the original with some passages replaced, so whatever the reply left out stays,
 //! and whatever it added is not used.
@@ -6,6 +6,7 @@
 use std::ops::Range;
 
 use anyhow::{Result, anyhow, bail, ensure};
+use serde::{Deserialize, Serialize};
 
 use super::markdown::{Block, Passage, Section, sections};
 use super::meaning;
@@ -14,11 +15,31 @@ use super::words::{Stems, stems};
 /// Bounds the table in which a section's passages are paired.
 const MAX_PAIRS: usize = 4_000_000;
 
-#[derive(Debug)]
+#[derive(Debug, Deserialize, Serialize)]
 pub(crate) struct Rewrite {
-    pub(crate) text: String,
+    original: String,
+    /// In the order of the file.
+    changes: Vec<Change>,
     /// The parts of the reply that were not used, and why.
+    #[serde(skip)]
     pub(crate) rejected: Vec<String>,
+}
+
+#[derive(Debug, Deserialize, Serialize)]
+struct Change {
+    range: Range<usize>,
+    text: String,
+    /// It does more than leave out filler, so it needs the user's word.
+    is_proposal: bool,
+    is_applied: bool,
+}
+
+/// A change that waits for the user's word.
+pub(crate) struct Proposal<'a> {
+    /// From 1. It stays the same when others are accepted.
+    pub(crate) number: usize,
+    pub(crate) old: &'a str,
+    pub(crate) new: &'a str,
 }
 
 /// Fails if the reply changed a block, or if nothing of it can be used.
@@ -26,22 +47,15 @@ pub(super) fn review(original: &str, reply: &str) -> Result<Rewrite> {
     let (old, new) = (sections(original), sections(reply));
     ensure!(new.iter().any(|section| !section.passages.is_empty()), "it has no prose");
     check_blocks(&old, &new)?;
-    let mut draft = Draft { original, replacements: Vec::new(), rejected: Vec::new() };
+    let mut rewrite = Rewrite { original: original.into(), changes: vec![], rejected: vec![] };
     for (old, new) in old.iter().zip(&new) {
-        draft.take_section(&old.passages, &new.passages)?;
+        rewrite.take_section(&old.passages, &new.passages)?;
     }
-    let text = draft.text();
-    if text == original {
-        bail!("{}", draft.rejected.first().map_or("it is not shorter", String::as_str));
+    if rewrite.changes.is_empty() {
+        bail!("{}", rewrite.rejected.first().map_or("it is not shorter", String::as_str));
     }
-    // In its new place, a passage could read as another kind of Markdown.
-    let result = sections(&text);
-    check_blocks(&old, &result)?;
-    let depths = |sections: &[Section]| -> Vec<usize> {
-        sections.iter().flat_map(|it| &it.passages).map(|passage| passage.depth).collect()
-    };
-    ensure!(depths(&old) == depths(&result), "it changed the structure of a list");
-    Ok(Rewrite { text, rejected: draft.rejected })
+    rewrite.text()?;
+    Ok(rewrite)
 }
 
 fn check_blocks(old: &[Section], new: &[Section]) -> Result<()> {
@@ -56,31 +70,17 @@ fn check_blocks(old: &[Section], new: &[Section]) -> Result<()> {
     Ok(())
 }
 
-struct Draft<'a> {
-    original: &'a str,
-    /// In the order of the file.
-    replacements: Vec<(Range<usize>, &'a str)>,
-    rejected: Vec<String>,
-}
-
-impl<'a> Draft<'a> {
-    fn take_section(&mut self, old: &[Passage], new: &[Passage<'a>]) -> Result<()> {
+impl Rewrite {
+    fn take_section(&mut self, old: &[Passage], new: &[Passage]) -> Result<()> {
         let partners = pair(old, new)?;
-        let is_added = |index: usize| index < new.len() && !partners.contains(&Some(index));
-        for (passage, &partner) in old.iter().zip(&partners) {
-            let rewrite = partner.ok_or_else(|| anyhow!("it left this out")).and_then(|index| {
-                // The first half of a passage that was split would pass for all of it.
-                for neighbour in [index.wrapping_sub(1), index + 1] {
-                    let is_split = is_added(neighbour)
-                        && likeness(&stems(passage.source), &stems(new[neighbour].source)) > 0;
-                    ensure!(!is_split, "it split this in two");
-                }
-                meaning::check(passage, &new[index])?;
-                Ok(new[index].source)
-            });
-            match rewrite {
+        for (passage, partner) in old.iter().zip(&partners) {
+            let partner =
+                partner.map(|index| &new[index]).ok_or_else(|| anyhow!("it left this out"));
+            match partner.and_then(|new| meaning::check(passage, new).map(|()| new.source)) {
                 Ok(text) if text.len() < passage.source.replace('\r', "").len() => {
-                    self.replacements.push((passage.range.clone(), text));
+                    let is_applied = meaning::is_equal(passage.source, text);
+                    let (range, text) = (passage.range.clone(), text.into());
+                    self.changes.push(Change { range, text, is_proposal: !is_applied, is_applied });
                 }
                 Ok(_) => {}
                 Err(fault) => {
@@ -89,22 +89,49 @@ impl<'a> Draft<'a> {
                 }
             }
         }
-        for index in (0..new.len()).filter(|&index| is_added(index)) {
+        for index in (0..new.len()).filter(|&index| !partners.contains(&Some(index))) {
             self.rejected.push(format!("it added \"{}\"", first_line(new[index].source)));
         }
         Ok(())
     }
 
-    fn text(&self) -> String {
+    pub(crate) fn proposals(&self) -> impl Iterator<Item = Proposal<'_>> {
+        let numbered = (1..).zip(self.changes.iter().filter(|change| change.is_proposal));
+        numbered.filter(|(_, change)| !change.is_applied).map(|(number, change)| Proposal {
+            number,
+            old: &self.original[change.range.clone()],
+            new: &change.text,
+        })
+    }
+
+    pub(crate) fn accept(&mut self, number: usize) -> Result<()> {
+        let mut numbered = (1..).zip(self.changes.iter_mut().filter(|change| change.is_proposal));
+        let Some((_, change)) = numbered.find(|(own, _)| *own == number) else {
+            bail!("there is no proposal {number}");
+        };
+        change.is_applied = true;
+        Ok(())
+    }
+
+    /// The original with the safe changes and the accepted ones.
+    pub(crate) fn text(&self) -> Result<String> {
         let first_line = self.original.split_inclusive('\n').next().unwrap_or("");
         let newline = if first_line.ends_with("\r\n") { "\r\n" } else { "\n" };
         let (mut text, mut copied) = (String::new(), 0);
-        for (range, replacement) in &self.replacements {
-            text += &self.original[copied..range.start];
-            text += &replacement.replace('\n', newline);
-            copied = range.end;
+        for change in self.changes.iter().filter(|change| change.is_applied) {
+            text += &self.original[copied..change.range.start];
+            text += &change.text.replace('\n', newline);
+            copied = change.range.end;
         }
-        text + &self.original[copied..]
+        text += &self.original[copied..];
+        // In its new place, a passage could read as another kind of Markdown.
+        let (old, new) = (sections(&self.original), sections(&text));
+        check_blocks(&old, &new)?;
+        let depths = |sections: &[Section]| -> Vec<usize> {
+            sections.iter().flat_map(|it| &it.passages).map(|passage| passage.depth).collect()
+        };
+        ensure!(depths(&old) == depths(&new), "it changed the structure of a list");
+        Ok(text)
     }
 }
 

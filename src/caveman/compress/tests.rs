@@ -37,81 +37,84 @@ fn shorter() -> String {
     FILE.replace("Please ", "")
 }
 
-/// The reason why `rewrite` is not used, in a file whose other passage is.
+/// The text that is written unasked, and how many proposals there are.
 #[track_caller]
-fn fault_of(passage: &str, rewrite: &str) -> String {
-    let original = format!("{passage}\n\n# Style\n\nPlease use tabs.\n");
-    let result = review(&original, &format!("{rewrite}\n\n# Style\n\nUse tabs.\n")).unwrap();
-    assert_eq!(result.text, original.replace("Please use tabs", "Use tabs"));
-    result.rejected.join("; ")
+fn outcome(original: &str, reply: &str) -> (String, usize) {
+    let rewrite = review(original, reply).expect(reply);
+    assert_eq!(rewrite.rejected, [""; 0], "{reply}");
+    (rewrite.text().unwrap(), rewrite.proposals().count())
 }
 
 #[test]
-fn shorter_prose_is_taken_whole() {
-    let reply = shorter().replace(", e.g. daily", "").replace("**", "").replace("and/or", "or");
-    let result = review(FILE, &reply).unwrap();
-    assert_eq!((result.text, result.rejected), (reply, Vec::new()));
-}
-
-#[test]
-fn good_rewrites_pass() {
+fn a_passage_that_only_lost_filler_is_written() {
     for (original, reply) in [
-        ("You must never push directly to the main branch.", "Never push directly to main."),
-        ("Please do not commit any secrets.", "Don’t commit secrets."),
-        ("Please fix the tests rather than skipping them.", "Fix tests, don't skip."),
-        ("Pushing to main is not allowed.", "No pushing to main."),
-        ("This is really very important. Keep the functions short.", "Keep functions short."),
-        ("Always run `make test` first. Again, run `make test` early!", "Run `make test` first."),
-        ("Retry three times, and then wait for 30 seconds.", "Retry 3 times, wait 30 seconds."),
-        ("Use 4 spaces. So use 4 spaces.", "Use 4 spaces."),
-        ("1. [ ] Please lint\n   the code.\n   - Then ship it.", "1. [ ] Lint code.\n   - Ship."),
+        (FILE, &*shorter()),
+        (
+            "You should always make sure to run the tests before you commit.",
+            "Always run tests before commit.",
+        ),
+        ("You must never push directly to the main branch.", "Never push directly to main branch"),
+        (
+            "Please do not commit a secret. Note that the CI checks.",
+            "Don’t commit secret. CI checks.",
+        ),
+        ("Retry three times in order to pass.", "Retry 3 times to pass."),
+        ("Make sure to make the user's `a b` file in the root.", "Make user's `a b` file in root."),
+        (
+            "1. [ ] Please lint\n   the code.\n   - Ship the app.",
+            "1. [ ] Lint code.\n   - Ship app.",
+        ),
         ("> \\* marks the required fields.", "> \\* marks required fields."),
-        ("请务必在提交之前先运行所有的测试。", "提交前运行所有测试。"),
     ] {
-        let result = review(original, reply).expect(reply);
-        assert_eq!((result.text.as_str(), result.rejected), (reply, Vec::new()));
+        assert_eq!(outcome(original, reply), (reply.into(), 0));
     }
 }
 
 #[test]
-fn a_passage_whose_meaning_changed_stays_as_it_was() {
-    for (passage, rewrite, fault) in [
+fn any_other_change_is_only_a_proposal() {
+    for (original, reply) in [
+        ("Only delete branches that have already been merged.", "Delete branches."),
+        ("Set the timeout to 30 seconds.", "Set timeout to 30 ms."),
         (
-            "You must never push directly to the main branch.",
-            "Push directly to main.",
-            "at line 1, it lost a negation",
+            "Use `make test` here and use `make deploy` in CI.",
+            "Use `make deploy` here and `make test` in CI.",
         ),
-        ("- You shouldn't edit the lockfile.", "- Edit lockfile.", "lost a negation"),
-        ("Never force a push. Never skip hooks.", "Never force push. Skip hooks.", "lost a neg"),
-        ("You should squash the commits.", "Don't squash commits.", "added a negation"),
-        ("Please use the tabs, not the spaces.", "Use spaces, not tabs.", "moved a negation"),
-        ("Please run pnpm instead of yarn.", "Run pnpm, yarn.", "lost a negation"),
-        ("Bitte niemals auf main pushen.", "Auf main pushen.", "lost a negation"),
-        ("请不要直接推送到主分支。", "直接推送到主分支。", "lost a negation"),
-        ("Use 2 workers and a 30 s timeout.", "30 workers, 2 s timeout.", "moved the number"),
-        ("The timeout is 30 and the retries 5.", "Retries 30, timeout 5.", "moved the number 30"),
-        ("Please retry three times.", "Retry five times.", "lost the number 3"),
-        ("Please retry the upload.", "Retry upload 3x.", "added the number 3"),
-        ("Run the tests first. Sign the commits.", "Run tests first.", "left out \"Sign the"),
-        ("- Run the unit tests.\n- Sign the commits.", "- Run the unit tests.", "line 2, it left"),
-        ("- Run unit tests.\n- Run load tests.", "- Run load tests.", "line 1, it left this out"),
-        ("Please format, lint and test the code.", "Format code.\n\nLint, test.", "split"),
-        (
-            "Please make sure that you always run the slow unit tests.",
-            "Run slow unit tests. Hope this helps!",
-            "added \"Hope this helps",
-        ),
+        ("Take a backup before you run the migration.", "Run migration before take backup."),
+        ("You must never push to the main branch.", "Push to main branch."),
+        ("You may squash the commits.", "Squash commits."),
+        ("Squash the commits.", "You squash commits"),
+        ("Delete just your branches.", "Delete branches."),
+        ("Ask when it is important to ask.", "Ask when ask."),
+        ("Write a few tests.", "Write few tests."),
+        ("Follow plan A today.", "Follow plan today."),
+        ("Answer \"see the log file\" to it.", "Answer \"see log file\" to it."),
+        ("NEVER edit the **old** files.", "Never edit **old** files."),
+        ("Keep ~~the old~~ new names.", "Keep old new names."),
+        ("No, push the branch.", "No push branch."),
+        ("Run the tests first. Sign the commits.", "Run tests first."),
+        ("Bitte niemals auf main pushen.", "Auf main pushen."),
+        ("请不要直接推送到主分支。", "直接推送到主分支。"),
     ] {
-        let faults = fault_of(passage, rewrite);
-        assert!(faults.contains(fault), "{passage}: {faults}");
+        assert_eq!(outcome(original, reply), (original.into(), 1), "{reply}");
     }
+}
+
+#[test]
+fn proposals_are_accepted_by_numbers_that_stay() {
+    let file = "- Only lint code.\n- Sign the commits.\n- Rarely skip hooks.\n";
+    let mut rewrite = review(file, "- Lint code.\n- Sign commits.\n- Skip hooks.").unwrap();
+    rewrite.accept(1).unwrap();
+    assert_eq!(rewrite.text().unwrap(), "- Lint code.\n- Sign commits.\n- Rarely skip hooks.\n");
+    let open: Vec<_> = rewrite.proposals().map(|it| (it.number, it.old, it.new)).collect();
+    assert_eq!(open, [(2, "Rarely skip hooks.", "Skip hooks.")]);
+    assert!(rewrite.accept(3).is_err());
 }
 
 #[test]
 fn chat_around_the_reply_is_not_used() {
     let reply = "Here is the shorter file:\n\nRun tests.\n\nLet me know if you want more!\n";
     let result = review("Please run the tests.\n", reply).unwrap();
-    assert_eq!(result.text, "Run tests.\n");
+    assert_eq!(result.text().unwrap(), "Run tests.\n");
     assert_eq!(result.rejected[0], "it added \"Here is the shorter file:\"");
 }
 
@@ -129,11 +132,13 @@ fn a_passage_that_lost_a_literal_stays_as_it_was() {
         (".env.example", "env.example", "lost the path .env.example"),
         ("@docs/style", "docs/style", "lost the path @docs/style"),
         ("12", "120", "lost the number 12"),
+        ("daily", "3x", "added the number 3"),
         ("Never force a push.", "", "left this out"),
     ] {
         let result = review(FILE, &shorter().replace(from, to)).unwrap();
         assert!(result.rejected.concat().contains(fault), "{fault}: {:?}", result.rejected);
-        assert!(result.text.contains(from) && result.text.len() < FILE.len(), "{fault}");
+        let text = result.text().unwrap();
+        assert!(text.contains(from) && text.len() < FILE.len(), "{fault}");
     }
 }
 
@@ -159,7 +164,6 @@ fn a_reply_with_nothing_to_use_is_rejected() {
     for (reply, fault) in [
         ("", "it has no prose"),
         ("Sorry, I cannot help with that.", "at line 1, it left this out"),
-        ("Skip tests.", "at line 1, it lost a negation"),
         (file, "it is not shorter"),
     ] {
         assert_eq!(review(file, reply).unwrap_err().to_string(), fault);
@@ -168,6 +172,6 @@ fn a_reply_with_nothing_to_use_is_rejected() {
 
 #[test]
 fn a_file_with_crlf_reads_like_one_without_and_keeps_its_endings() {
-    let result = review(&FILE.replace('\n', "\r\n"), &shorter()).unwrap();
-    assert_eq!((result.text, result.rejected), (shorter().replace('\n', "\r\n"), Vec::new()));
+    let [file, wanted] = [FILE, &shorter()].map(|text| text.replace('\n', "\r\n"));
+    assert_eq!(outcome(&file, &shorter()), (wanted, 0));
 }

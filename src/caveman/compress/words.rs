@@ -1,28 +1,11 @@
-//! The words of prose that carry its meaning. Pure.
+//! Prose as words, literals and numbers. Pure.
 
 use std::collections::BTreeSet;
 
 /// Words are compared by this many first letters, so that "pushing" is "push".
 const STEM_LETTERS: usize = 4;
 
-/// English words that a shorter text may lose without losing a fact.
-const FILLER: &str = "a about absolutely actually after again all also always an and any anything \
-    are as at basically be because been before being best but by can certainly could crucial \
-    definitely do does e each eg ensure especially essential every example extremely for forget \
-    from g generally good has have here i idea if important in into is it its just keep kindly \
-    make may might mind much must need needs note of on or order our out please quite really \
-    remember s should simply so sure thank thanks that the their them then there these they thing \
-    things this those time to up very want we when which will with would you your";
-
-/// In English, German, French, Spanish, Portuguese, Italian and Russian.
-const NEGATIONS: &str = "no not never nor neither none nothing nobody nowhere cannot dont without \
-    avoid forbidden prohibited disallowed unless except nicht nie niemals kein keine keinen \
-    keinem keiner ohne pas jamais aucun aucune sans nunca jamás sin não sem non mai senza не нет \
-    никогда нельзя без";
-/// Those that are no single word: English phrases, and Chinese, Japanese and Korean.
-const NEGATING_PARTS: &str =
-    "rather than,instead of,不,勿,别,別,没,沒,无,無,禁,ない,ません,않,금지";
-
+const STOPS: [char; 6] = ['.', ',', ';', ':', '!', '?'];
 const NUMBER_WORDS: [&str; 9] =
     ["two", "three", "four", "five", "six", "seven", "eight", "nine", "ten"];
 
@@ -66,39 +49,51 @@ fn literal(word: &str) -> Option<Literal> {
     }
 }
 
-/// A stop ends a sentence only before a space, so `api.py` and `1.5` stay whole.
-pub(super) fn sentences(prose: &str) -> Vec<&str> {
-    split_at_any(prose, &[". ", "! ", "? ", "; ", "。", "！", "？", "；"])
+/// A word with its markup, or the stops after one.
+pub(super) struct Token {
+    pub(super) text: String,
+    pub(super) opens_sentence: bool,
+    /// Between quotes or backticks, where every word is meant as it stands.
+    pub(super) is_quoted: bool,
 }
 
-pub(super) fn clauses(prose: &str) -> Vec<&str> {
-    let ends = [", ", ": ", " and ", " but ", "(", ")", "—", "，", "："];
-    sentences(prose).into_iter().flat_map(|sentence| split_at_any(sentence, &ends)).collect()
-}
-
-fn split_at_any<'a>(text: &'a str, ends: &[&str]) -> Vec<&'a str> {
-    let mut parts = vec![text];
-    for end in ends {
-        parts = parts.into_iter().flat_map(|part| part.split(end)).collect();
+impl Token {
+    pub(super) fn is_stop(&self) -> bool {
+        self.text.starts_with(STOPS) && self.text.ends_with(STOPS)
     }
-    parts
+
+    /// Whether they differ at most in the case of the first letter.
+    pub(super) fn is_recased(&self, other: &Self) -> bool {
+        self.text.eq_ignore_ascii_case(&other.text)
+            && self.text.bytes().skip(1).eq(other.text.bytes().skip(1))
+    }
 }
 
-/// What a text is about: its words, less filler, negations and numbers.
+pub(super) fn tokens(source: &str) -> Vec<Token> {
+    let (mut tokens, mut open_quotes, mut opens_sentence) = (Vec::new(), 0, true);
+    for spaced in source.replace('’', "'").split_whitespace() {
+        let (word, stops) = spaced.split_at(spaced.trim_end_matches(STOPS).len());
+        let bare = word.trim_matches(['(', ')', '*', '_']);
+        let is_quoted = open_quotes > 0;
+        open_quotes += usize::from(bare.starts_with(['"', '\'', '`', '“', '‘', '«']));
+        let closes = bare.ends_with(['"', '\'', '`', '”', '»']);
+        open_quotes = open_quotes.saturating_sub(closes.into());
+        for text in [word, stops].into_iter().filter(|text| !text.is_empty()) {
+            tokens.push(Token { text: text.into(), opens_sentence, is_quoted });
+            opens_sentence = text.ends_with(['.', '!', '?', ';', ':']);
+        }
+    }
+    tokens
+}
+
+/// What a text is about, to find its rewrite by. In scripts without spaces, each character counts.
 pub(super) fn stems(text: &str) -> Stems {
-    let matters =
-        |word: &String| !is_among(FILLER, word) && !is_negation(word) && numbers(word).is_empty();
-    let stem = |word: String| {
-        let singular = word.strip_suffix('s').unwrap_or(&word);
-        singular.trim_end_matches('e').chars().take(STEM_LETTERS).collect()
-    };
-    words(text).into_iter().filter(matters).map(stem).collect()
-}
-
-pub(super) fn count_negations(text: &str) -> usize {
     let text = text.to_lowercase();
-    let parts: usize = NEGATING_PARTS.split(',').map(|part| text.matches(part).count()).sum();
-    parts + words(&text).iter().filter(|word| is_negation(word)).count()
+    let is_unspaced = |letter: char| letter >= '\u{e00}' && letter.is_alphabetic();
+    let words = text.split(|letter: char| !letter.is_alphanumeric() || is_unspaced(letter));
+    let stem = |word: &str| word.trim_end_matches(['s', 'e']).chars().take(STEM_LETTERS).collect();
+    let characters = text.chars().filter(|&letter| is_unspaced(letter)).map(String::from);
+    words.filter(|word| word.len() > 1).map(stem).chain(characters).collect()
 }
 
 /// In order, and as digits.
@@ -111,22 +106,4 @@ pub(super) fn numbers(text: &str) -> Vec<String> {
         numbers.extend(digits.filter(|digits| !digits.is_empty()).map(String::from));
     }
     numbers
-}
-
-fn is_negation(word: &str) -> bool {
-    word.ends_with("n't") || is_among(NEGATIONS, word)
-}
-
-fn is_among(list: &str, word: &str) -> bool {
-    list.split(' ').any(|listed| listed == word)
-}
-
-/// In scripts without spaces, each character counts as a word.
-fn words(text: &str) -> Vec<String> {
-    let text = text.to_lowercase().replace('’', "'");
-    let is_unspaced = |letter: char| letter >= '\u{e00}' && letter.is_alphabetic();
-    let is_gap = |letter: char| !letter.is_alphanumeric() && letter != '\'' || is_unspaced(letter);
-    let spaced = text.split(is_gap).map(|word| word.trim_matches('\'').trim_end_matches("'s"));
-    let characters = text.chars().filter(|&letter| is_unspaced(letter)).map(String::from);
-    spaced.filter(|word| !word.is_empty()).map(String::from).chain(characters).collect()
 }
