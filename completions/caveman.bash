@@ -109,12 +109,16 @@ _caveman() {
             return 0
             ;;
         caveman__subcmd__compress)
-            opts="-h --dry-run --help"
+            opts="-h --dry-run --accept --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
             fi
             case "${prev}" in
+                --accept)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
                 *)
                     COMPREPLY=()
                     ;;

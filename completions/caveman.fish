@@ -42,6 +42,7 @@ complete -c caveman -n "__fish_caveman_using_subcommand on" -s h -l help -d 'Pri
 complete -c caveman -n "__fish_caveman_using_subcommand off" -s h -l help -d 'Print help'
 complete -c caveman -n "__fish_caveman_using_subcommand status" -s h -l help -d 'Print help'
 complete -c caveman -n "__fish_caveman_using_subcommand rules" -s h -l help -d 'Print help (see more with \'--help\')'
+complete -c caveman -n "__fish_caveman_using_subcommand compress" -l accept -d 'Write these proposals of the last run, without asking the model again' -r
 complete -c caveman -n "__fish_caveman_using_subcommand compress" -l dry-run -d 'Ask the model, show the diff and write nothing'
 complete -c caveman -n "__fish_caveman_using_subcommand compress" -s h -l help -d 'Print help (see more with \'--help\')'
 complete -c caveman -n "__fish_caveman_using_subcommand lite" -s h -l help -d 'Print help'

@@ -261,12 +261,16 @@ _tokcut() {
             return 0
             ;;
         tokcut__subcmd__caveman__subcmd__compress)
-            opts="-h --dry-run --help"
+            opts="-h --dry-run --accept --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
             fi
             case "${prev}" in
+                --accept)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
                 *)
                     COMPREPLY=()
                     ;;

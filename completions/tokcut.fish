@@ -32,7 +32,7 @@ complete -c tokcut -n "__fish_tokcut_needs_command" -f -a "raw" -d 'Show the who
 complete -c tokcut -n "__fish_tokcut_needs_command" -f -a "rewrite" -d 'Print a shell line with its known commands wrapped; exit 1 if there are none'
 complete -c tokcut -n "__fish_tokcut_needs_command" -f -a "filters" -d 'List, inspect, test and trust filters'
 complete -c tokcut -n "__fish_tokcut_needs_command" -f -a "init" -d 'Wire tokcut into coding agents and shells'
-complete -c tokcut -n "__fish_tokcut_needs_command" -f -a "uninstall" -d 'Take all the wiring out, and remove what install.sh installed'
+complete -c tokcut -n "__fish_tokcut_needs_command" -f -a "uninstall" -d 'Take all the wiring out, and delete saved output and what install.sh installed'
 complete -c tokcut -n "__fish_tokcut_needs_command" -f -a "doctor" -d 'Show what is wired, try it, and name the fix for what fails'
 complete -c tokcut -n "__fish_tokcut_needs_command" -f -a "hook" -d 'Answer an agent\'s or a shell\'s call; `tokcut init` sets these up'
 complete -c tokcut -n "__fish_tokcut_needs_command" -f -a "caveman" -d 'Make agents answer tersely'
@@ -61,7 +61,7 @@ complete -c tokcut -n "__fish_tokcut_using_subcommand raw" -l lines -d 'Only the
 complete -c tokcut -n "__fish_tokcut_using_subcommand raw" -l grep -d 'Only lines that match, each with its number' -r
 complete -c tokcut -n "__fish_tokcut_using_subcommand raw" -l only -d 'Only the lines of one failing test, file or folder, by a name that the output listed' -r
 complete -c tokcut -n "__fish_tokcut_using_subcommand raw" -l cut -d 'Only the lines that were cut'
-complete -c tokcut -n "__fish_tokcut_using_subcommand raw" -l bytes -d 'The exact bytes, with their escapes and redraws'
+complete -c tokcut -n "__fish_tokcut_using_subcommand raw" -l bytes -d 'The bytes as they came, with their escapes and redraws'
 complete -c tokcut -n "__fish_tokcut_using_subcommand raw" -s h -l help -d 'Print help'
 complete -c tokcut -n "__fish_tokcut_using_subcommand rewrite" -l program -d 'Shell text to insert in place of `tokcut`, such as its absolute path' -r
 complete -c tokcut -n "__fish_tokcut_using_subcommand rewrite" -s h -l help -d 'Print help'
@@ -137,6 +137,7 @@ complete -c tokcut -n "__fish_tokcut_using_subcommand caveman; and __fish_seen_s
 complete -c tokcut -n "__fish_tokcut_using_subcommand caveman; and __fish_seen_subcommand_from off" -s h -l help -d 'Print help'
 complete -c tokcut -n "__fish_tokcut_using_subcommand caveman; and __fish_seen_subcommand_from status" -s h -l help -d 'Print help'
 complete -c tokcut -n "__fish_tokcut_using_subcommand caveman; and __fish_seen_subcommand_from rules" -s h -l help -d 'Print help (see more with \'--help\')'
+complete -c tokcut -n "__fish_tokcut_using_subcommand caveman; and __fish_seen_subcommand_from compress" -l accept -d 'Write these proposals of the last run, without asking the model again' -r
 complete -c tokcut -n "__fish_tokcut_using_subcommand caveman; and __fish_seen_subcommand_from compress" -l dry-run -d 'Ask the model, show the diff and write nothing'
 complete -c tokcut -n "__fish_tokcut_using_subcommand caveman; and __fish_seen_subcommand_from compress" -s h -l help -d 'Print help (see more with \'--help\')'
 complete -c tokcut -n "__fish_tokcut_using_subcommand caveman; and __fish_seen_subcommand_from lite" -s h -l help -d 'Print help'
@@ -189,7 +190,7 @@ complete -c tokcut -n "__fish_tokcut_using_subcommand help; and not __fish_seen_
 complete -c tokcut -n "__fish_tokcut_using_subcommand help; and not __fish_seen_subcommand_from exec filter raw rewrite filters init uninstall doctor hook caveman gain discover session completions help" -f -a "rewrite" -d 'Print a shell line with its known commands wrapped; exit 1 if there are none'
 complete -c tokcut -n "__fish_tokcut_using_subcommand help; and not __fish_seen_subcommand_from exec filter raw rewrite filters init uninstall doctor hook caveman gain discover session completions help" -f -a "filters" -d 'List, inspect, test and trust filters'
 complete -c tokcut -n "__fish_tokcut_using_subcommand help; and not __fish_seen_subcommand_from exec filter raw rewrite filters init uninstall doctor hook caveman gain discover session completions help" -f -a "init" -d 'Wire tokcut into coding agents and shells'
-complete -c tokcut -n "__fish_tokcut_using_subcommand help; and not __fish_seen_subcommand_from exec filter raw rewrite filters init uninstall doctor hook caveman gain discover session completions help" -f -a "uninstall" -d 'Take all the wiring out, and remove what install.sh installed'
+complete -c tokcut -n "__fish_tokcut_using_subcommand help; and not __fish_seen_subcommand_from exec filter raw rewrite filters init uninstall doctor hook caveman gain discover session completions help" -f -a "uninstall" -d 'Take all the wiring out, and delete saved output and what install.sh installed'
 complete -c tokcut -n "__fish_tokcut_using_subcommand help; and not __fish_seen_subcommand_from exec filter raw rewrite filters init uninstall doctor hook caveman gain discover session completions help" -f -a "doctor" -d 'Show what is wired, try it, and name the fix for what fails'
 complete -c tokcut -n "__fish_tokcut_using_subcommand help; and not __fish_seen_subcommand_from exec filter raw rewrite filters init uninstall doctor hook caveman gain discover session completions help" -f -a "hook" -d 'Answer an agent\'s or a shell\'s call; `tokcut init` sets these up'
 complete -c tokcut -n "__fish_tokcut_using_subcommand help; and not __fish_seen_subcommand_from exec filter raw rewrite filters init uninstall doctor hook caveman gain discover session completions help" -f -a "caveman" -d 'Make agents answer tersely'

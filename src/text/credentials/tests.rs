@@ -31,7 +31,7 @@ fn credentials_are_masked_however_they_are_split() {
         "«github_pat_11A_§» «glpat-§» «npm_§» «hf_§» «sk-§» «sk-ant-api03-a_b-§» «xoxb-12-34-§»",
         "id «AKIAQ7LM2XV9RT4BW8NC», maps «AIzaSy§», jwt «eyJhbGciOiJub25lIn0.eyJhIjoxfQ.§»",
         r#"{"log":"first\n«ghp_§»"}"#,
-        "fetching https://ci:«hunter2»@example.com/lib.git and redis://:«p@ss/1»@db:6379/0",
+        "fetching https://ci:«hunter2»@example.com/lib.git and redis://:«p@ss»@db:6379/0 or db://a:«x/y+z»@h/@b",
         "> Authorization: Basic «dXNlcjpwYXNz»\r\n> proxy-authorization: Bearer «opaque-value»",
         r#"curl -H 'Authorization: token «abc123def»' -H "X-Key: «made-up-4711»" --token «t0k3n-4711»"#,
         r#"{"Authorization": "Bearer «abcdef»", "client_secret":"«swordfish»"} got Bearer «§»"#,
