@@ -3,63 +3,24 @@
 //! One search finds every literal that can lead to one, and a few lines of code judge each hit.
 //! No regex is compiled, since every command's output comes through here.
 
+mod leads;
 mod masker;
 mod named;
 #[cfg(test)]
 mod tests;
 
 use std::ops::Range;
-use std::sync::LazyLock;
 
-use aho_corasick::{AhoCorasick, AhoCorasickKind, MatchKind};
 use bstr::ByteSlice;
 
+use leads::Lead;
 pub(crate) use masker::Masker;
 
-/// How tokens start that go on in letters and digits.
-#[rustfmt::skip]
-const PLAIN_TOKENS: &[&str] = &[
-    "ghp_", "gho_", "ghu_", "ghs_", "ghr_", "npm_", "hf_", "gsk_", "sk-", "sk_live_", "sk_test_",
-    "rk_live_", "whsec_", "shpat_", "dop_v1_", "xai-", "AKIA", "ASIA",
-];
-/// How tokens start that may also hold `-`, `_` and `.`. `eyJ` starts a JSON web token.
-#[rustfmt::skip]
-const WIDE_TOKENS: &[&str] = &[
-    "github_pat_", "glpat-", "glrt-", "sk-ant-", "sk-proj-", "sk-svcacct-", "sk-or-", "xoxb-", "xoxp-",
-    "xoxa-", "xapp-", "AIza", "ya29.", "GOCSPX-", "pypi-Ag", "dckr_pat_", "hvs.", "SG.", "eyJ",
-    "AGE-SECRET-KEY-", "hooks.slack.com/services/",
-];
 const MIN_TOKEN_BYTES: usize = 16;
-/// No name, value or URL is followed further than this, which keeps the work linear.
-const MAX_REACH: usize = 4096;
+/// A hit is judged by this much of what follows it, which keeps the work linear.
+const MAX_REACH: usize = 256;
 /// A private key has ended after this much text with no part of it. Its headers are shorter.
 const KEY_PATIENCE: usize = 300;
-
-#[derive(Clone, Copy)]
-enum Lead {
-    Token { prefix: &'static str, is_wide: bool },
-    Name,
-    Url,
-    Bearer,
-    PrivateKey,
-}
-
-/// The search is for lower-case text. The longest literal wins.
-static LEADS: LazyLock<(AhoCorasick, Vec<Lead>)> = LazyLock::new(|| {
-    let tokens =
-        [(PLAIN_TOKENS, false), (WIDE_TOKENS, true)].into_iter().flat_map(|(list, is_wide)| {
-            list.iter().map(move |&prefix| (prefix, Lead::Token { prefix, is_wide }))
-        });
-    let others = [("://", Lead::Url), ("bearer ", Lead::Bearer), ("private key", Lead::PrivateKey)];
-    let names = named::WORDS.iter().map(|&word| (word, Lead::Name));
-    let (literals, leads): (Vec<_>, _) = (tokens.chain(others).chain(names))
-        .map(|(literal, lead)| (literal.to_ascii_lowercase(), lead))
-        .unzip();
-    let mut builder = AhoCorasick::builder();
-    // The other kinds take longer to build than most outputs take to search.
-    builder.kind(Some(AhoCorasickKind::NoncontiguousNFA)).match_kind(MatchKind::LeftmostLongest);
-    (builder.build(literals).expect("the literals are few and short"), leads)
-});
 
 /// Where the first credential of a text starts.
 pub(crate) fn first_in(text: &[u8]) -> Option<usize> {
@@ -76,38 +37,39 @@ struct Finder {
 impl Finder {
     /// The credentials, in order. None overlaps another or holds a control byte.
     fn find(&mut self, text: &[u8]) -> Vec<Range<usize>> {
-        let (search, leads) = &*LEADS;
         let mut found = Vec::new();
         let mut judged = self.follow_key(text, 0, &mut found);
-        for hit in search.find_iter(&text.to_ascii_lowercase()) {
-            if hit.start() < judged {
+        for (hit, lead) in leads::find(text) {
+            if hit.start < judged {
                 continue;
             }
-            let (before, after) = (&text[..hit.start()], &text[hit.end()..]);
+            let (before, after) = (&text[..hit.start], &text[hit.end..]);
             let near = &after[..after.len().min(MAX_REACH)];
-            let within = match leads[hit.pattern()] {
-                Lead::Token { prefix, is_wide } => {
-                    let is_start = text[hit.range()] == *prefix.as_bytes() && ends_word(before);
-                    let length = is_start.then(|| token_length(prefix, is_wide, near)).flatten();
-                    found.extend(length.map(|length| hit.start()..hit.end() + length));
+            let within = match lead {
+                Lead::Token { is_wide } => {
+                    let length = token_length(&text[hit.clone()], is_wide, near)
+                        .filter(|_| ends_word(before));
+                    found.extend(length.map(|length| hit.start..hit.end + length));
                     None
                 }
-                Lead::Name => named::value(text, hit.range()),
+                Lead::Name => named::value(text, hit.clone()),
                 Lead::Url => url_password(near),
                 Lead::Bearer => {
                     Some(0..run(near, b"-_.~+/=")).filter(|at| is_random(&near[..at.end]))
                 }
-                Lead::PrivateKey if near.starts_with(b"-----") || near.starts_with(b" BLOCK-") => {
-                    if before[before.len().saturating_sub(24)..].contains_str("BEGIN") {
+                Lead::PrivateKey => {
+                    let is_header = before[before.len().saturating_sub(24)..].contains_str("BEGIN");
+                    if is_header && (near.starts_with(b"-----") || near.starts_with(b" BLOCK-")) {
                         self.key_patience = KEY_PATIENCE;
-                        judged = self.follow_key(text, hit.end(), &mut found);
+                        judged = self.follow_key(text, hit.end, &mut found);
                     }
                     None
                 }
-                // As in "Private key: ...".
-                Lead::PrivateKey => named::value(text, hit.end() - "key".len()..hit.end()),
             };
-            found.extend(within.map(|at| hit.end() + at.start..hit.end() + at.end));
+            found.extend(within.map(|at| hit.end + at.start..hit.end + at.end));
+            if let Some(last) = found.last_mut().filter(|last| last.end == hit.end + MAX_REACH) {
+                last.end += run(&text[last.end..], b"-_.~+/=%");
+            }
             judged = judged.max(found.last().map_or(0, |last| last.end));
         }
         found
@@ -147,8 +109,8 @@ fn ends_word(text: &[u8]) -> bool {
         || !text.last().is_some_and(u8::is_ascii_alphanumeric)
 }
 
-fn token_length(prefix: &str, is_wide: bool, text: &[u8]) -> Option<usize> {
-    let others: &[u8] = if prefix.ends_with('/') {
+fn token_length(prefix: &[u8], is_wide: bool, text: &[u8]) -> Option<usize> {
+    let others: &[u8] = if prefix.ends_with(b"/") {
         b"/"
     } else if is_wide {
         b"-_."
@@ -157,10 +119,12 @@ fn token_length(prefix: &str, is_wide: bool, text: &[u8]) -> Option<usize> {
     };
     let body = text[..run(text, others)].trim_end_with(|last| last == '.');
     let fits = match prefix {
-        "AKIA" | "ASIA" => body.len() == 16 && !body.iter().any(u8::is_ascii_lowercase),
-        "eyJ" => body.contains_str(".eyJ"),
+        b"AKIA" | b"ASIA" => body.len() == 16 && !body.iter().any(u8::is_ascii_lowercase),
+        b"eyJ" => body.contains_str(".eyJ"),
         // Names in code start so too.
-        "npm_" | "hf_" | "sk-" | "xai-" | "SG." | "hvs." => body.len() >= 30 || is_random(body),
+        b"npm_" | b"hf_" | b"sk-" | b"xai-" | b"SG." | b"hvs." => {
+            body.len() >= 30 || is_random(body)
+        }
         _ => true,
     };
     (fits && body.len() >= MIN_TOKEN_BYTES && !named::is_placeholder(body)).then_some(body.len())
@@ -175,6 +139,7 @@ fn is_random(text: &[u8]) -> bool {
 
 /// In the text after `://`.
 fn url_password(text: &[u8]) -> Option<Range<usize>> {
+    text.find_byte(b'@')?;
     let start = run(text, b"-_.%+@${}") + 1;
     let rest = text.get(start..).filter(|_| text[start - 1] == b':')?;
     let rest = &rest[..run(rest, b"-_.~%+=!$&*()#?^:/@")];

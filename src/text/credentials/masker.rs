@@ -4,11 +4,13 @@ use std::mem;
 
 use memchr::{memchr_iter, memrchr2};
 
-use super::{Finder, MAX_REACH};
+use super::Finder;
 
 pub(super) const MASK: &str = "[credential not saved]";
 /// An unfinished line waits for its end until it is this long.
-const MAX_HELD: usize = 32 * MAX_REACH;
+const MAX_HELD: usize = 128 << 10;
+/// In such a line, a credential of up to this length is masked whole.
+const MARGIN: usize = 8 << 10;
 const ESC: u8 = 0x1b;
 
 #[derive(Default)]
@@ -29,8 +31,8 @@ impl Masker {
             return Vec::new();
         }
         // What starts near the end may be incomplete. It is judged later, with what led up to it.
-        let mut masked = mask(mem::take(&mut self.held), &mut self.finder, 2 * MAX_REACH);
-        self.held = masked.split_off(masked.len().saturating_sub(4 * MAX_REACH));
+        let mut masked = mask(mem::take(&mut self.held), &mut self.finder, MARGIN);
+        self.held = masked.split_off(masked.len().saturating_sub(2 * MARGIN));
         masked
     }
 

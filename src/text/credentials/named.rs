@@ -8,12 +8,7 @@ use bstr::ByteSlice;
 
 use super::{MAX_REACH, is_random, run};
 
-/// A name must end in one of these, but for one of `SUFFIXES` or a number.
-#[rustfmt::skip]
-pub(super) const WORDS: &[&str] = &[
-    "key", "token", "secret", "pass", "password", "passwd", "passphrase", "pwd", "auth",
-    "authorization", "credential", "cookie",
-];
+/// A name may go on with one of these, or with a number.
 const SUFFIXES: &[&str] = &["", "s", "base", "data", "value", "prod", "dev", "test", "live"];
 /// Endings, less their separators, that leave no doubt. Under another name, such as `token` or
 /// `CACHE_KEY`, only a value with both letters and digits counts.
@@ -46,7 +41,9 @@ pub(super) fn value(text: &[u8], word: Range<usize>) -> Option<Range<usize>> {
     let name = &text[word.start - before..word.end];
     let mut value = after_separator(name, rest)?;
     let separator = &rest[..rest.len() - value.len()];
-    let is_sure = certainty(name, &text[word])? && suffix != b"s";
+    let is_sure =
+        certainty(name, &text[word.clone()], &text[word.end.saturating_sub(16)..word.end])?
+            && suffix != b"s";
 
     let opening = value.strip_prefix(b"\\").unwrap_or(value);
     let quote = opening.first().copied().filter(|first| QUOTES.contains(first));
@@ -65,15 +62,20 @@ pub(super) fn value(text: &[u8], word: Range<usize>) -> Option<Range<usize>> {
     let is_mixed = length >= 8
         && literal.iter().any(u8::is_ascii_digit)
         && literal.iter().any(u8::is_ascii_alphabetic);
-    let is_path = (literal.starts_with(b"/") && length < 40) || literal.contains_str("://");
-    let counts = (is_sure || (is_mixed && !is_path)) && length >= 4 && !is_placeholder(literal);
+    let is_path = literal.starts_with(b"/") && length < 40;
+    let is_other = is_placeholder(literal)
+        || literal.contains_str("://")
+        || text[..word.end + after.len() - rest.len()].ends_with(literal)
+            && literal.len() >= name.len();
+    let counts = (is_sure || (is_mixed && !is_path)) && length >= 4 && !is_other;
     let start = after.len() - value.len();
     counts.then_some(start..start + length)
 }
 
 /// Whether the name is sure to be a credential's. `None` if it is none, as `monkey` and `bypass` are.
-fn certainty(name: &[u8], word: &[u8]) -> Option<bool> {
-    let mut letters = name.to_ascii_lowercase();
+/// `phrase` ends where the name does, and may be longer, as in "API key".
+fn certainty(name: &[u8], word: &[u8], phrase: &[u8]) -> Option<bool> {
+    let mut letters = phrase.to_ascii_lowercase();
     letters.retain(u8::is_ascii_alphabetic);
     let is_variable = !name.iter().any(u8::is_ascii_lowercase);
     let stem = &name[..name.len() - word.len()];
@@ -111,8 +113,9 @@ fn after_separator<'a>(name: &[u8], text: &'a [u8]) -> Option<&'a [u8]> {
 
 fn quoted_length(name: &[u8], text: &[u8], quote: u8, is_escaped: bool) -> Option<usize> {
     let closes = |at: usize| text[at] == quote && (is_escaped || !text[..at].ends_with(b"\\"));
-    let end =
-        (0..text.len()).take_while(|&at| !text[at].is_ascii_control()).find(|&at| closes(at))?;
+    let end = (0..text.len()).find(|&at| text[at].is_ascii_control() || closes(at));
+    // A value that is still open where the text ends is longer than the reach.
+    let Some(end) = end else { return is_random(text).then(|| run(text, b"-_.~+/=%")) };
     let value = &text[..end.saturating_sub(is_escaped.into())];
     // In `"password=" + a + "&"` the first quote closes a string.
     let is_between_strings = b" ,;.+)".contains(value.first()?);
@@ -120,35 +123,47 @@ fn quoted_length(name: &[u8], text: &[u8], quote: u8, is_escaped: bool) -> Optio
     let mentions = |text: &[u8]| text.to_ascii_lowercase().contains_str("pass");
     let is_message =
         value.contains(&b' ') && (!mentions(name) || mentions(value) || !is_lower(value));
-    let is_name = value.eq_ignore_ascii_case(name) || is_constant(value);
-    (!is_between_strings && !is_message && !is_name).then_some(value.len())
+    let is_name = value.eq_ignore_ascii_case(name) || value.starts_with(b"_") || is_constant(value);
+    (closes(end) && !is_between_strings && !is_message && !is_name).then_some(value.len())
 }
 
 fn bare_length(name: &[u8], separator: &[u8], text: &[u8], has_scheme: bool) -> Option<usize> {
     let is_tight = separator == b"=";
-    let ends = |byte: &u8| byte.is_ascii_control() || b" \"'`\\,;&)<".contains(byte);
-    let (value, rest) = text.split_at(text.iter().position(ends).unwrap_or(text.len()));
+    // The value of an environment variable may hold any sign.
+    let is_variable = is_tight && !name.iter().any(u8::is_ascii_lowercase);
+    let ends = |at: usize| {
+        let is_last = text.get(at + 1).is_none_or(u8::is_ascii_whitespace);
+        text[at].is_ascii_control()
+            || b" \"'`\\".contains(&text[at])
+            || (b",;&)}<".contains(&text[at]) && (is_last || !is_variable))
+    };
+    let (value, rest) = text.split_at((0..text.len()).find(|&at| ends(at)).unwrap_or(text.len()));
+    let is_in_code = matches!(
+        rest,
+        [b',' | b')' | b'}', ..] | [b' ', b'=', ..] | [b'<', b'\'' | b'A'..=b'z', ..]
+    ) || (rest.starts_with(b";") && !is_tight);
+    let has_signs =
+        ["(", "[", "{", "::", "->", "?.", "=>"].iter().any(|sign| value.contains_str(sign))
+            || b"-!#@|>~:=".contains(value.first()?);
     let is_expression =
-        ["(", "[", "::", "->", "?.", "=>"].iter().any(|sign| value.contains_str(sign))
-            || b"-!#@|>~:=".contains(value.first()?)
-            || (rest.starts_with(b"<") && !rest.starts_with(b"</"));
+        has_signs && (!is_variable || is_in_code || b"([])".contains(value.last()?));
     let bare = value.trim_end_with(|last| "!?:".contains(last));
-    let is_identifier = !value[0].is_ascii_digit() && run(bare, b"_.") == bare.len();
-    let is_in_code = matches!(rest, [b',' | b')', ..]) || (rest.starts_with(b";") && !is_tight);
-    let is_word = || {
-        let is_variable = is_tight && !name.iter().any(u8::is_ascii_lowercase);
+    let is_identifier = run(bare, b"_.$") == bare.len();
+    let is_numbered = value.iter().any(u8::is_ascii_digit);
+    let is_word = if is_in_code {
+        // As `hunter2` is in the printed fields of an object.
+        is_numbered && value.len() > 6 && value[0].is_ascii_lowercase() && !value.contains(&b'_')
+    } else {
         // One plain word ends a line of YAML or of a properties file.
         let is_setting = (is_tight || separator == b": ")
             && rest.first().is_none_or(u8::is_ascii_control)
             && value.len() >= 6
             && value.iter().all(u8::is_ascii_lowercase);
-        let is_long = value.len() >= 12 && !value.contains(&b'_');
-        let is_numbered = value.iter().any(u8::is_ascii_digit);
-        is_variable || is_numbered || is_setting || (has_scheme && is_long)
+        is_variable || is_numbered || is_setting || (has_scheme && value.len() >= 12)
     };
     let is_literal = !is_identifier
-        || (is_random(value) && value.split_str("_").any(is_random))
-        || (!is_in_code && !value.contains(&b'.') && !is_constant(value) && is_word());
+        || value.split_str("_").any(is_random)
+        || (is_word && !value.contains(&b'.') && !is_constant(value));
     (!is_expression && is_literal).then_some(value.len())
 }
 
@@ -165,7 +180,9 @@ pub(super) fn is_placeholder(value: &[u8]) -> bool {
 
 /// As `OTHER_NAME` is.
 fn is_constant(value: &[u8]) -> bool {
-    value.contains(&b'_') && value.iter().all(|&byte| byte == b'_' || byte.is_ascii_uppercase())
+    value.contains(&b'_')
+        && run(value, b"_") == value.len()
+        && !value.iter().any(u8::is_ascii_lowercase)
 }
 
 fn is_lower(text: &[u8]) -> bool {

@@ -42,10 +42,20 @@ fn credentials_are_masked_however_they_are_split() {
         "const API_KEY: &str = \"«made-up»\";\nconfig[\"api_key\"] = '«made-up»'",
         "Server=db;Password=«hunter2»;Port=1 /cb?access_token=«§»&state=1 <password>«hunter2»</password>",
         "//registry.example/:_authToken=«4711-abcd-ef»\nSet-Cookie: «id=§»; Path=/",
+        "DB_PASSWORD=«a&b(c,d;e»\nAPI_KEY=«#x9-!q» make",
+        "Config(password=«hunter2», api_key=«made-up-4711», port=1)\nCookie: «sid=a1b2c3»; x",
         "- **API key:** `«made-up-4711»`",
     ] {
         assert_masks(line);
     }
+}
+
+#[test]
+fn a_long_value_is_masked_to_its_end() {
+    let long = "§".repeat(50);
+    assert_masks(&format!(
+        "token: \"«{long}»\" Bearer «{long}» API_KEY=«{long}» «eyJhbGc.eyJ{long}.§» ok"
+    ));
 }
 
 #[test]
@@ -96,6 +106,8 @@ fn code_and_prose_that_mention_credentials_stay_whole() {
         "npm_package_optionalDependencies sk-estimator-id-1 task-0123456789a1b2c3d4 ghp_xxxxxxxxxxxxxxxxxxxx",
         "max_tokens=100000\nPWD=/home/dev/app2\nTOKEN_URL=https://a.example/v2\nSSH_KEY=/etc/ssh/id_ed25519",
         "--- PASS: TestParse2Files (0.00s)\nUnexpected token: identifier\ninvalid password: too short",
+        "API_KEY=get_key()\ntype SemiToken = SemiToken$1;\nMasterSecret => 0x0017,\nself.cookie2 = cookie2",
+        "[`Authorization`]: https://a.example/v2\nf({\"password\": password})\npassword: Box<str>",
         "pull docker://alpine:3.20@sha256:§",
     ] {
         assert_masks(line);
