@@ -663,13 +663,17 @@ _tokcut() {
             return 0
             ;;
         tokcut__subcmd__exec)
-            opts="-h --pty --pipe --raw --as --wired --alias --part --secret --relay --help"
+            opts="-h --pty --pipe --raw --as --wired --alias --name-reader --reader --part --secret --relay --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
             fi
             case "${prev}" in
                 --as)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --reader)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;

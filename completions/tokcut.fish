@@ -42,12 +42,14 @@ complete -c tokcut -n "__fish_tokcut_needs_command" -f -a "session" -d 'List rec
 complete -c tokcut -n "__fish_tokcut_needs_command" -f -a "completions" -d 'Print the completion script for a shell'
 complete -c tokcut -n "__fish_tokcut_needs_command" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
 complete -c tokcut -n "__fish_tokcut_using_subcommand exec" -l as -d 'Use the filter of this other command' -r
+complete -c tokcut -n "__fish_tokcut_using_subcommand exec" -l reader -d 'Run it as it is if its output no longer leads there' -r
 complete -c tokcut -n "__fish_tokcut_using_subcommand exec" -l part -d 'Share one budget with the other commands of a line: this is the Kth of N, with + in a loop' -r
 complete -c tokcut -n "__fish_tokcut_using_subcommand exec" -l pty -d 'Run it under a PTY, whatever its filter asks for'
 complete -c tokcut -n "__fish_tokcut_using_subcommand exec" -l pipe -d 'Give it a pipe instead of a PTY'
 complete -c tokcut -n "__fish_tokcut_using_subcommand exec" -l raw -d 'Run it as it is, with no wrapping and no filter'
 complete -c tokcut -n "__fish_tokcut_using_subcommand exec" -l wired -d 'A hook put tokcut here: give the user\'s code no terminal that it would not have had'
 complete -c tokcut -n "__fish_tokcut_using_subcommand exec" -l alias -d 'A shell alias runs it: at a person\'s terminal, leave it alone unless it has a view'
+complete -c tokcut -n "__fish_tokcut_using_subcommand exec" -l name-reader -d 'Only print a name for where the line\'s output leads, for a later `--reader`'
 complete -c tokcut -n "__fish_tokcut_using_subcommand exec" -l secret -d 'The output may hold secrets, so save none of it'
 complete -c tokcut -n "__fish_tokcut_using_subcommand exec" -l relay -d 'Pass the bytes on unfiltered; `filters record` reads them this way'
 complete -c tokcut -n "__fish_tokcut_using_subcommand exec" -s h -l help -d 'Print help'

@@ -202,10 +202,10 @@ fn the_note_comes_once_and_only_while_output_is_compacted() {
 }
 
 #[test]
-fn for_codex_nothing_is_cut_where_nothing_can_be_saved() {
+fn for_codex_nothing_within_its_limit_is_cut_where_nothing_can_be_saved() {
     let sandbox = Sandbox::new();
-    let run = "CODEX_THREAD_ID=a tokcut exec -- seq -f 'row %.0f of many' 9000";
+    let run = "CODEX_THREAD_ID=a tokcut exec -- seq -f 'row %.0f of many' 2000";
     assert!(sandbox.bash(run).succeeded().contains(" lines cut: "));
     let unsaved = sandbox.bash(&format!("HOME=/dev/null TMPDIR=/dev/null {run}")).succeeded();
-    assert!(unsaved.contains("row 4321 of") && !unsaved.contains(" cut"), "{unsaved}");
+    assert!(unsaved.contains("row 1234 of") && !unsaved.contains(" cut"), "{unsaved}");
 }
