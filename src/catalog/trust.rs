@@ -6,7 +6,6 @@
 
 use std::fs;
 use std::io::ErrorKind;
-use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
@@ -51,12 +50,12 @@ pub(crate) fn revoke(folder: &Path) -> Result<()> {
 
 fn record_path(folder: &Path) -> Result<PathBuf> {
     let state = dirs::state().context("neither HOME nor XDG_STATE_HOME is set")?;
-    Ok(state.join("trusted").join(digest::of(folder.as_os_str().as_bytes())))
+    Ok(state.join("trusted").join(digest::of(folder.as_os_str().as_encoded_bytes())))
 }
 
 fn record(files: &Files) -> String {
     let digests = files
         .iter()
-        .map(|(path, text)| digest::of(path.as_os_str().as_bytes()) + &digest::of(text));
+        .map(|(path, text)| digest::of(path.as_os_str().as_encoded_bytes()) + &digest::of(text));
     format!("1 {}\n", digest::of(digests.collect::<String>()))
 }

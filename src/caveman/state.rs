@@ -1,13 +1,13 @@
 //! What is remembered of one conversation, in a file of one line: `1 SWITCH TOLD`.
 //! SWITCH is a mode or `-`, and TOLD is a mode or `fork`.
 
-use std::fs::{self, DirBuilder, File};
+use std::fs;
 use std::io::{self, Read, Write};
-use std::os::unix::fs::{DirBuilderExt, OpenOptionsExt};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use super::Mode;
+use crate::sys::os;
 
 const MAX_FILE_BYTES: u64 = 64;
 const DAY: Duration = Duration::from_secs(24 * 60 * 60);
@@ -35,11 +35,7 @@ impl StateFile {
     /// Anything but a small regular file in the known format counts as no state.
     pub(super) fn read(&self) -> Option<State> {
         self.refuse_linked_folder().ok()?;
-        let file = File::options()
-            .read(true)
-            .custom_flags(libc::O_NOFOLLOW | libc::O_NONBLOCK)
-            .open(self.folder.join(&self.name))
-            .ok()?;
+        let file = os::open_unless_link(&self.folder.join(&self.name)).ok()?;
         if !file.metadata().is_ok_and(|about| about.is_file() && about.len() <= MAX_FILE_BYTES) {
             return None;
         }
@@ -53,7 +49,7 @@ impl StateFile {
 
     /// Renames over the name, so a link there is replaced and never followed.
     pub(super) fn write(&self, state: State) -> io::Result<()> {
-        DirBuilder::new().recursive(true).mode(0o700).create(&self.folder)?;
+        os::create_private_folders(&self.folder)?;
         self.refuse_linked_folder()?;
         let mut draft = tempfile::NamedTempFile::new_in(&self.folder)?;
         let switch = state.switch.map_or("-", Mode::name);
@@ -93,6 +89,7 @@ fn age(path: &Path) -> Option<Duration> {
 
 #[cfg(test)]
 mod tests {
+    use std::fs::File;
     use std::os::unix::fs::{PermissionsExt, symlink};
     use std::time::SystemTime;
 

@@ -1,14 +1,14 @@
 //! The bottom row, which shows where a slow command is and is wiped before any other text.
 
+use std::env;
 use std::time::{Duration, Instant};
-use std::{env, io};
 
 use bstr::ByteSlice;
-use rustix::{process, termios};
 
 use super::Display;
 use crate::language::view::View;
 use crate::screen::{Styled, length_within};
+use crate::sys::os;
 
 /// A command that ends sooner would only flicker.
 const FIRST_DRAW: Duration = Duration::from_millis(200);
@@ -48,9 +48,7 @@ impl LiveLine {
 
     pub(crate) fn is_due(&self) -> bool {
         // In the background, the row is the shell's.
-        let is_in_background =
-            || termios::tcgetpgrp(io::stdout()).is_ok_and(|group| group != process::getpgrp());
-        self.next_draw.is_some_and(|due| due <= Instant::now()) && !is_in_background()
+        self.next_draw.is_some_and(|due| due <= Instant::now()) && !os::is_in_background()
     }
 
     /// Writes only when the text has changed, so that what a person is typing stays.

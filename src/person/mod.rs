@@ -10,9 +10,9 @@ mod tests;
 use std::io;
 
 use bstr::ByteSlice;
-use rustix::termios;
 
 use crate::language::view::View;
+use crate::sys::os;
 pub(crate) use live_line::LiveLine;
 pub(crate) use originals::Originals;
 
@@ -26,7 +26,7 @@ pub(crate) struct Display {
 impl Display {
     /// Asked each time, since the window may be resized.
     pub(crate) fn of_stdout() -> Self {
-        let columns = termios::tcgetwinsize(io::stdout()).map_or(0, |size| size.ws_col.into());
+        let columns = os::columns();
         Self {
             columns: if columns == 0 { usize::MAX } else { columns },
             in_colour: anstream::AutoStream::choice(&io::stdout()) != anstream::ColorChoice::Never,

@@ -1,7 +1,6 @@
 //! What is decided about a command before it runs.
 
 use std::env;
-use std::os::unix::ffi::OsStringExt;
 use std::rc::Rc;
 
 use anyhow::Result;
@@ -100,7 +99,7 @@ impl<'a> Plan<'a> {
         for source in library.custom.iter().filter(|source| source.name == self.choice.filter) {
             unread::warnings(source, library, true).into_iter().for_each(sys::warn);
         }
-        let cwd = env::current_dir().unwrap_or_default().into_os_string().into_vec();
+        let cwd = env::current_dir().unwrap_or_default().into_os_string().into_encoded_bytes();
         Self { reader: Reader::of_this_process(), cwd, ..self }
     }
 

@@ -4,15 +4,12 @@
 //! [`SHORT_LIVED`].
 
 use std::cmp::Reverse;
-use std::fs::{self, DirBuilder, File};
+use std::fs::{self, File};
 use std::io::{self, ErrorKind, Write};
-use std::os::unix::fs::{DirBuilderExt, MetadataExt, OpenOptionsExt};
 use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 
-use rustix::process::{Resource, geteuid, getrlimit};
-
-use crate::sys::{dirs, settings};
+use crate::sys::{dirs, os, settings};
 
 /// Six digits are two tokens, and enough that an expired id is seldom given again.
 const IDS: std::ops::Range<u32> = 100_000..1_000_000;
@@ -38,13 +35,12 @@ pub(super) fn all() -> impl Iterator<Item = PathBuf> {
 }
 
 pub(super) fn temporary() -> PathBuf {
-    std::env::temp_dir().join(format!("tokcut-{}", geteuid().as_raw()))
+    std::env::temp_dir().join(format!("tokcut-{}", os::user_id()))
 }
 
 /// Tries to write to a file with no name, since a disk may be full or a sandbox forbid it.
 pub(super) fn check_writable() -> io::Result<()> {
-    // A write past `ulimit -f` would kill us.
-    if getrlimit(Resource::Fsize).current.is_some_and(|limit| limit < TRIAL_BYTES as u64) {
+    if os::max_file_size() < TRIAL_BYTES as u64 {
         return Err(ErrorKind::FileTooLarge.into());
     }
     in_first_usable(|folder| tempfile::tempfile_in(folder)?.write_all(&[0; TRIAL_BYTES]))
@@ -52,15 +48,13 @@ pub(super) fn check_writable() -> io::Result<()> {
 
 /// In a shared temporary folder, someone else may have made it first.
 pub(super) fn is_private(folder: &Path) -> bool {
-    fs::symlink_metadata(folder).is_ok_and(|found| {
-        found.is_dir() && found.uid() == geteuid().as_raw() && found.mode() & 0o077 == 0
-    })
+    fs::symlink_metadata(folder).is_ok_and(|found| found.is_dir() && os::is_private(&found))
 }
 
 /// Creates the folder if need be, and fails unless it is private.
 pub(super) fn prepare(folder: &Path) -> io::Result<()> {
     if !is_private(folder) {
-        DirBuilder::new().recursive(true).mode(0o700).create(folder)?;
+        os::create_private_folders(folder)?;
         if !is_private(folder) {
             return Err(io::Error::other("its folder is not private"));
         }
@@ -85,8 +79,7 @@ pub(super) fn create(
     path: &Path,
     fill: impl FnOnce(&mut File) -> io::Result<()>,
 ) -> io::Result<File> {
-    let mut file =
-        File::options().read(true).write(true).create_new(true).mode(0o600).open(path)?;
+    let mut file = os::private_file().write(true).create_new(true).open(path)?;
     fill(&mut file).inspect_err(|_| _ = fs::remove_file(path))?;
     Ok(file)
 }

@@ -2,21 +2,20 @@
 //! and no output.
 
 use std::borrow::Cow;
-use std::fs::{self, DirBuilder, File};
+use std::fs::{self, File};
 use std::io::{self, BufRead, BufReader, Write};
-use std::os::unix::fs::{DirBuilderExt, FileExt, OpenOptionsExt};
 use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 
 use anyhow::{Context, Result, ensure};
 use bstr::ByteSlice;
-use rustix::process::{Resource, getrlimit};
 use serde::{Deserialize, Serialize};
 
 use super::saved::Saved;
 use super::{folder, tokens};
 use crate::agent::Reader;
 use crate::engine::{Extent, Tally};
+use crate::sys::os::{self, PositionedIo};
 use crate::sys::settings::Ledger;
 use crate::sys::{digest, dirs};
 
@@ -173,19 +172,17 @@ fn append(
 }
 
 fn open_to_append(path: &Path) -> Result<File> {
-    let mut options = File::options();
-    options.read(true).append(true).create(true).mode(0o600).custom_flags(libc::O_NONBLOCK);
+    let mut options = os::private_file();
+    options.append(true).create(true);
     Ok(options.open(path).or_else(|_| {
-        DirBuilder::new().recursive(true).mode(0o700).create(path.with_file_name(""))?;
+        os::create_private_folders(&path.with_file_name(""))?;
         options.open(path)
     })?)
 }
 
 fn append_lines(file: &mut File, mut line: Vec<u8>) -> Result<()> {
     let size = file.metadata()?.len();
-    if let Some(limit) = getrlimit(Resource::Fsize).current {
-        ensure!(size < limit, "a write past `ulimit -f` would kill us");
-    }
+    ensure!(size < os::max_file_size(), "a write past `ulimit -f` would kill us");
     // A record that was torn has no newline, and must not take this one with it.
     let mut last = [b'\n'];
     if size > 0 && file.read_exact_at(&mut last, size - 1).is_ok() && last != [b'\n'] {

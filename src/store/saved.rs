@@ -11,7 +11,6 @@
 use std::fs::File;
 use std::io::{self, BufRead, BufReader, Read, Seek, SeekFrom};
 use std::ops::Range;
-use std::os::unix::fs::FileExt;
 use std::path::Path;
 use std::time::Duration;
 
@@ -20,6 +19,7 @@ use serde::{Deserialize, Serialize};
 
 use super::folder;
 use crate::screen::{Line, Mode, Screen};
+use crate::sys::os::PositionedIo;
 
 const MAGIC: &str = "tokcut-raw";
 const LENGTH_DIGITS: usize = 20;

@@ -3,17 +3,15 @@
 //! Each is a process of its own. What they have in common is their stdout and their process group,
 //! so those name a small file.
 
-use std::fs::{self, File, Metadata};
-use std::io::{self, Write};
-use std::os::fd::AsFd;
-use std::os::unix::fs::MetadataExt;
+use std::fs::{self, Metadata};
+use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 
 use serde::{Deserialize, Serialize};
 
 use super::folder;
-use crate::sys::digest;
+use crate::sys::{digest, os};
 
 /// A shell that stays open keeps its pipe from one line to the next. The commands of one line
 /// follow each other at once, while a model takes longer than this to write another.
@@ -33,8 +31,7 @@ pub(crate) struct Outlet(Metadata);
 
 impl Outlet {
     pub(crate) fn of_this_process() -> Option<Self> {
-        let stdout = File::from(io::stdout().as_fd().try_clone_to_owned().ok()?);
-        stdout.metadata().ok().map(Self)
+        os::stdout_metadata().ok().map(Self)
     }
 
     /// What a plain file held when this process started, from wrapped commands and all others.
@@ -43,9 +40,7 @@ impl Outlet {
     }
 
     fn path(&self, folder: &Path) -> PathBuf {
-        // A new file or terminal may get the number of an old one.
-        let (file, group) = (&self.0, rustix::process::getpgrp());
-        let identity = format!("{:?}", (file.dev(), file.ino(), file.created().ok(), group));
+        let identity = os::writers_identity(&self.0);
         folder.join(format!("{}line-{}", folder::SHORT_LIVED, &digest::of(identity)[..16]))
     }
 

@@ -1,19 +1,16 @@
 //! A running command's output, kept so that `tokcut raw` can give it back.
 
 use std::collections::VecDeque;
-use std::fs::{self, File, Permissions};
+use std::fs::{self, File};
 use std::io::{self, Seek, Write};
 use std::ops::Range;
-use std::os::fd::AsRawFd;
-use std::os::unix::fs::{FileExt, PermissionsExt, symlink};
 use std::path::{Path, PathBuf};
 use std::{env, mem};
-
-use rustix::fs::{AtFlags, CWD, linkat};
 
 use super::folder;
 use super::saved::{self, Ending, Gap, Provenance};
 use crate::engine::Recall;
+use crate::sys::os::{self, PositionedIo};
 use crate::sys::{programs, settings, shell};
 use crate::text::credentials::Masker;
 
@@ -143,7 +140,7 @@ impl Spool {
             let unnamed = folder::in_first_usable(|folder| {
                 is_full = folder::is_full(folder, self.limits);
                 let mut file = tempfile::tempfile_in(folder)?;
-                file.set_permissions(Permissions::from_mode(0o600))?;
+                file.set_permissions(os::permissions(0o600))?;
                 file.write_all(held)?;
                 Ok(Place::Unnamed(file))
             });
@@ -171,9 +168,7 @@ impl Spool {
         match &self.place {
             Place::Memory(held) => folder::create(path, |file| file.write_all(held)),
             Place::Unnamed(held) | Place::Named(held, _) => {
-                // Linux can give a file a name. Elsewhere this fails, and it is copied.
-                let handle = format!("/proc/self/fd/{}", held.as_raw_fd());
-                if linkat(CWD, handle, CWD, path, AtFlags::SYMLINK_FOLLOW).is_ok() {
+                if os::link(held, path).is_ok() {
                     return held.try_clone();
                 }
                 folder::create(path, |file| {
@@ -229,7 +224,7 @@ impl Spool {
     /// Makes the closed output readable at `path` too, if it is saved at all.
     pub(super) fn copy_to(&self, path: &Path) -> io::Result<()> {
         match &self.place {
-            Place::Named(_, named) => symlink(named, path),
+            Place::Named(_, named) => os::symlink(named, path),
             Place::Nowhere(_) => Ok(()),
             // Part of an output, with no marker to say so, would pass for all of it.
             _ if self.failure.is_some() => Ok(()),

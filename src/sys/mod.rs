@@ -4,6 +4,7 @@ pub(crate) mod atomic;
 pub(crate) mod digest;
 pub(crate) mod dirs;
 mod message;
+pub(crate) mod os;
 pub(crate) mod programs;
 pub(crate) mod settings;
 pub(crate) mod shell;

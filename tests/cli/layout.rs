@@ -77,6 +77,15 @@ fn the_runtime_the_pty_the_parser_and_unsafe_code_each_stay_in_one_module() {
 }
 
 #[test]
+fn unix_calls_stay_behind_exec_and_sys() {
+    let pattern = r"\bos::(unix|fd|linux|macos)\b|\bstd::(\{.*)?\bos\b|\b(libc|rustix)::";
+    assert!(!uses("sys", pattern).is_empty());
+    for module in ORDER.iter().filter(|module| !["exec", "sys"].contains(module)) {
+        assert_none(uses(module, pattern));
+    }
+}
+
+#[test]
 fn pure_modules_do_no_io_read_no_clock_and_start_no_thread() {
     for module in ["rewrite", "engine", "language", "text", "screen"] {
         assert_none(uses(module, r"\b(fs|env|process)::|\b(Instant|SystemTime)\b|\be?println!"));

@@ -1,13 +1,12 @@
 //! Where the old text of a compressed file is kept, and the proposals that wait for an answer.
 
-use std::fs::{self, DirBuilder};
+use std::fs;
 use std::io::Write;
-use std::os::unix::fs::DirBuilderExt;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 
-use crate::sys::{digest, dirs};
+use crate::sys::{digest, dirs, os};
 
 /// The private folder for all that is kept of one file.
 pub(super) fn folder(file: &Path) -> Result<PathBuf> {
@@ -17,7 +16,7 @@ pub(super) fn folder(file: &Path) -> Result<PathBuf> {
 
 pub(super) fn prepared_folder(file: &Path) -> Result<PathBuf> {
     let folder = folder(file)?;
-    DirBuilder::new().recursive(true).mode(0o700).create(&folder)?;
+    os::create_private_folders(&folder)?;
     // The home folder may be a repository.
     fs::write(folder.join(".gitignore"), "*\n")?;
     Ok(folder)

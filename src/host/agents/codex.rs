@@ -1,7 +1,6 @@
 //! Codex: `BASH_ENV` and fixed instructions in its `config.toml`. Its hooks run only once the user
 //! has reviewed them, so none is used.
 
-use std::os::unix::fs::symlink;
 use std::path::Path;
 use std::{env, fs};
 
@@ -15,8 +14,8 @@ use crate::host::install::edit::CodexConfig;
 use crate::host::install::wiring;
 use crate::host::routes::agent_shell::{self, AgentShell, ZSH_VARIABLE};
 use crate::host::{Description, Installation, Trial, Wiring, note};
-use crate::sys::programs;
 use crate::sys::settings::Settings;
+use crate::sys::{os, programs};
 
 const CODE_MODE_FILTERS: &str = include_str!("../../../integrations/codex/code-mode-filters.txt");
 const SYSTEM_SETTINGS: [&str; 2] = ["/etc/codex/config.toml", "/etc/codex/managed_config.toml"];
@@ -49,7 +48,7 @@ impl Description for Codex {
     fn try_out(&self, _: &Installation, trial: &Trial) -> Result<Option<String>> {
         // The script acts only in a shell whose parent has Codex's name.
         let parent = trial.path("codex");
-        symlink(programs::find("sh").context("cannot find sh")?, &parent)?;
+        os::symlink(programs::find("sh").context("cannot find sh")?, &parent)?;
         let shell = shell()?;
         ensure_other_settings_fit(&config(&shell))?;
         for name in agent_shell::shells_in_use() {

@@ -1,12 +1,9 @@
 //! Whether a host's wiring works. It is said to only where that has been shown.
 
-use std::os::unix::fs::MetadataExt;
-use std::path::Path;
-
 use anyhow::{Result, bail};
 
 use crate::host::{Description, Installation, Status, Trial};
-use crate::sys::programs;
+use crate::sys::{os, programs};
 
 /// What `doctor` says of a host. `last_use` is when it last went through tokcut, in Unix
 /// milliseconds. An error names the fault and its fix.
@@ -42,7 +39,8 @@ pub(crate) fn check(
     };
     let tested = agent.tested_versions;
     let version = trial.version_of(&program).and_then(|text| Version::find(&text));
-    let is_proven = last_use.zip(installed_at(&program)).is_some_and(|(used, since)| used > since);
+    let is_proven =
+        last_use.zip(os::installed_at(&program)).is_some_and(|(used, since)| used > since);
     let is_like_tested = version.is_some_and(|version| {
         tested.iter().filter_map(|text| Version::find(text)).any(|known| version.follows(known))
     });
@@ -52,12 +50,6 @@ pub(crate) fn check(
     } else {
         format!("{route}, but not yet seen to work with {name} (tested: {})", tested.join(", "))
     })
-}
-
-/// In Unix milliseconds. Packages bring their own modification times, so this is the inode's.
-fn installed_at(program: &Path) -> Option<i64> {
-    let about = program.metadata().ok()?;
-    Some(about.ctime() * 1000 + about.ctime_nsec() / 1_000_000)
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, PartialOrd)]

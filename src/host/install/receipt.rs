@@ -5,7 +5,6 @@
 
 use std::collections::BTreeSet;
 use std::fs;
-use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
@@ -35,7 +34,8 @@ struct ReceiptFile {
 impl Receipt {
     /// A damaged receipt counts as none: the entries can still be taken out one by one.
     pub(super) fn load(host: &str, root: &Path) -> Result<Self> {
-        let name = format!("wiring/{host}-{}.json", &digest::of(root.as_os_str().as_bytes())[..8]);
+        let name =
+            format!("wiring/{host}-{}.json", &digest::of(root.as_os_str().as_encoded_bytes())[..8]);
         let path = dirs::state().context("HOME is not set to an absolute path")?.join(name);
         let original = read(&path.with_extension("original"))?;
         let record = read(&path)?

@@ -1,8 +1,7 @@
 //! What a host needs on disk, and the changes that put it there or take it away.
 
-use std::fs::{self, Permissions};
+use std::fs;
 use std::io;
-use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
@@ -10,7 +9,7 @@ use bstr::ByteSlice;
 
 use super::edit::{Edit, MarkedLines};
 use super::receipt::Receipt;
-use crate::sys::{atomic, text_file};
+use crate::sys::{atomic, os, programs, text_file};
 
 pub(crate) struct Wiring {
     name: &'static str,
@@ -243,15 +242,14 @@ impl FileChange {
 
     /// A copy of the folder may have lost a script's mode.
     fn is_needed(&self) -> bool {
-        let runs = || self.path.metadata().is_ok_and(|file| file.permissions().mode() & 0o100 != 0);
-        self.old != self.new || (self.is_script() && !runs())
+        self.old != self.new || (self.is_script() && !programs::is_executable(&self.path))
     }
 
     fn take(&self) -> Result<()> {
         let taken = match &self.new {
             Some(text) if self.entries.is_some() => atomic::write(&self.path, text, 0o600),
             Some(text) if self.is_script() => atomic::write(&self.path, text, 0o755)
-                .and_then(|()| fs::set_permissions(&self.path, Permissions::from_mode(0o755))),
+                .and_then(|()| fs::set_permissions(&self.path, os::permissions(0o755))),
             Some(text) => atomic::write(&self.path, text, 0o644),
             // A user's link whose target was made here stays, dangling as it was.
             None if self.entries.is_some() => self.path.canonicalize().and_then(fs::remove_file),

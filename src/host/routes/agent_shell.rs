@@ -1,7 +1,6 @@
 //! The route that most agents share: a script that their shell reads before each command.
 
 use std::ffi::OsStr;
-use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
@@ -12,6 +11,7 @@ use crate::agent::Agent;
 use crate::host::install::edit::MarkedLines;
 use crate::host::{Description, Installation, Trial, Wiring, text_of};
 use crate::rewrite::{self, Insertion};
+use crate::sys::os::ProcessGroup;
 use crate::sys::shell::quote;
 use crate::sys::{dirs, programs};
 
