@@ -17,7 +17,7 @@ fn main() -> Result<(), Box<dyn Error>> {
         for key in ["commands", "value_flags", "detect", "io"] {
             sources += &format!(", {key}: Cow::Borrowed({:?})", strings(&table, key).join("\n"));
         }
-        sources += ", path: None },\n";
+        sources += ", path: None, inherited: None },\n";
         for program in
             strings(&table, "commands").iter().filter_map(|words| words.split(' ').next())
         {

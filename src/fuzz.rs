@@ -30,7 +30,7 @@ pub fn screen(bytes: &[u8]) {
 pub fn loader(bytes: &[u8]) {
     let (text, output) = split(bytes);
     let Ok(source) = Source::custom("fuzzed.toml".into(), text) else { return };
-    let library = Library { custom: vec![source] };
+    let library = Library::new(vec![source]);
     if engine::check(&library.custom[0], &library).is_ok() {
         compact(Setup { library: Rc::new(library), filter: "fuzzed".into(), ..setup("") }, output);
     }

@@ -24,14 +24,14 @@ pub(super) fn load() -> (Library, Vec<anyhow::Error>) {
     // The texts that were compared with the trusted ones are the texts that are used.
     let project = project_folder().and_then(|folder| trust::read_if_trusted(&folder));
     let own = user_folder().map(|folder| read(&folder)).unwrap_or_default();
-    let (mut library, mut problems) = (Library::default(), Vec::new());
+    let (mut sources, mut problems) = (Vec::new(), Vec::new());
     for file in project.into_iter().flatten().map(Ok).chain(own) {
         match file.and_then(|(path, text)| Source::custom(path, text)) {
-            Ok(source) => library.custom.push(source),
+            Ok(source) => sources.push(source),
             Err(problem) => problems.push(problem),
         }
     }
-    (library, problems)
+    (Library::new(sources), problems)
 }
 
 /// The path and text of each filter in a folder, in the order of their names.

@@ -33,7 +33,7 @@ pub(crate) fn grant(folder: &Path) -> Result<Vec<Source>> {
     let record = record(&files);
     let custom =
         files.into_iter().map(|(path, text)| Source::custom(path, text)).collect::<Result<_>>()?;
-    let library = Library { custom };
+    let library = Library::new(custom);
     library.custom.iter().try_for_each(|source| engine::check(source, &library))?;
     let path = record_path(folder)?;
     atomic::write(&path, record.as_bytes(), 0o600)

@@ -96,9 +96,6 @@ impl Definition {
     }
 
     pub(crate) fn of(source: &Source) -> Result<Self> {
-        // A test has checked the stages of built-in filters, and parsing them takes time.
-        let stages = source.text.find("[[stage]]").filter(|_| source.path.is_none());
-        toml::from_str(&source.text[..stages.unwrap_or(source.text.len())])
-            .map_err(|error| source.explain(Fault::from(error)))
+        toml::from_str(source.keys()).map_err(|error| source.explain(Fault::from(error)))
     }
 }

@@ -1,12 +1,12 @@
 //! Named parts of regular expressions: `%{name}` stands for an entry of the `[fragments]` table in
-//! the same file, or else in the filter named `fragments`.
+//! the same file, in the filter that it extends, or else in the filter named `fragments`.
 
 use std::cell::OnceCell;
 
 use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
-use super::library::Library;
+use super::library::{Library, Source};
 use crate::sys::toml_file::Fault;
 
 /// No valid regex has this before a letter, so released filters keep their meaning.
@@ -18,17 +18,19 @@ const MAX_USES: usize = 100;
 
 struct Fragments<'a> {
     own: &'a DeTable<'a>,
+    source: &'a Source,
     library: &'a Library,
-    common: OnceCell<Option<DeTable<'a>>>,
+    others: OnceCell<Vec<DeTable<'a>>>,
 }
 
 /// Expands the fragments in every pattern under `stages`. `document` is the rest of their file.
 pub(crate) fn expand(
     stages: &mut Spanned<DeValue>,
     document: &DeTable,
+    source: &Source,
     library: &Library,
 ) -> Result<(), Fault> {
-    Fragments { own: document, library, common: OnceCell::new() }.walk(stages, false)
+    Fragments { own: document, source, library, others: OnceCell::new() }.walk(stages, false)
 }
 
 impl Fragments<'_> {
@@ -71,7 +73,14 @@ impl Fragments<'_> {
         fn find<'a>(document: &'a DeTable, name: &str) -> Option<&'a str> {
             document.get(TABLE)?.get_ref().get(name)?.get_ref().as_str()
         }
-        let parse = || Some(DeTable::parse(&self.library.named(TABLE)?.text).ok()?.into_inner());
-        find(self.own, name).or_else(|| find(self.common.get_or_init(parse).as_ref()?, name))
+        let others = || {
+            let extended = self.library.used_by(self.source, &self.source.name);
+            let sources = extended.into_iter().chain(self.library.named(TABLE));
+            sources
+                .filter_map(|source| Some(DeTable::parse(source.keys()).ok()?.into_inner()))
+                .collect()
+        };
+        find(self.own, name)
+            .or_else(|| self.others.get_or_init(others).iter().find_map(|other| find(other, name)))
     }
 }

@@ -3,12 +3,17 @@
 use std::borrow::Cow;
 use std::collections::BTreeSet;
 use std::path::PathBuf;
-use std::ptr;
+use std::{mem, ptr};
 
 use anyhow::Result;
+use toml::Table;
 
 use super::definition::{Definition, Io};
 use crate::sys::toml_file::Fault;
+
+/// What stages rely on: how their input is read and how much of it is shown. These keys come with
+/// the stages of any filter. The others come only from the filter that is extended.
+const KEYS_OF_STAGES: [&str; 5] = ["verbatim", "io", "budget", "free_text", "secret"];
 
 type Text = Cow<'static, str>;
 
@@ -30,6 +35,8 @@ pub(crate) struct Source {
     pub(crate) text: Text,
     /// `None` for a built-in filter.
     pub(crate) path: Option<PathBuf>,
+    /// Its keys with those that it inherits, as TOML, if it uses another filter.
+    inherited: Option<String>,
     // The keys of these names, an item a line.
     commands: Text,
     value_flags: Text,
@@ -45,15 +52,25 @@ static PROGRAMS: &[(&str, usize)] = &include!(concat!(env!("OUT_DIR"), "/program
 impl Source {
     pub(crate) fn custom(path: PathBuf, text: String) -> Result<Self> {
         let name = path.file_stem().unwrap_or_default().to_string_lossy().into_owned().into();
-        let source = Self { name, text: text.into(), path: Some(path), ..Self::default() };
-        let definition = Definition::of(&source)?;
+        Self { name, text: text.into(), path: Some(path), ..Self::default() }.indexed()
+    }
+
+    fn indexed(self) -> Result<Self> {
+        let definition = Definition::of(&self)?;
         Ok(Self {
             commands: definition.commands.join("\n").into(),
             value_flags: definition.value_flags.join("\n").into(),
             detect: definition.detect.join("\n").into(),
             io: if definition.io == Io::Raw { "raw" } else { "" }.into(),
-            ..source
+            ..self
         })
+    }
+
+    /// TOML that has all its keys, and perhaps its stages.
+    pub(super) fn keys(&self) -> &str {
+        // A test has checked the stages of built-in filters, and parsing them takes time.
+        let stages = self.text.find("[[stage]]").filter(|_| self.path.is_none());
+        self.inherited.as_deref().unwrap_or(&self.text[..stages.unwrap_or(self.text.len())])
     }
 
     pub(crate) fn commands(&self) -> impl Iterator<Item = &str> {
@@ -87,6 +104,35 @@ pub(crate) struct Library {
 }
 
 impl Library {
+    /// Gives each custom filter the keys that it inherits from those that it uses.
+    pub(crate) fn new(custom: Vec<Source>) -> Self {
+        let mut library = Self { custom };
+        // Last first, since a filter extends one that comes after it.
+        for at in (0..library.custom.len()).rev() {
+            let inherited = library.inherited_by(&library.custom[at]);
+            let source = Source { inherited, ..mem::take(&mut library.custom[at]) };
+            library.custom[at] = source.indexed().expect("each key has been read before");
+        }
+        library
+    }
+
+    fn inherited_by(&self, source: &Source) -> Option<String> {
+        let mut keys: Table = source.text.parse().ok()?;
+        let stages = keys.remove("stage")?;
+        let names = stages.as_array()?.iter().filter_map(|stage| stage.get("use")?.as_str());
+        let mut used: Vec<_> = names.filter_map(|name| self.used_by(source, name)).collect();
+        used.sort_by_key(|used| used.name != source.name);
+        for used in &used {
+            for (key, value) in used.keys().parse::<Table>().ok()? {
+                let is_inherited = used.name == source.name || KEYS_OF_STAGES.contains(&&*key);
+                if is_inherited && key != "stage" {
+                    keys.entry(key).or_insert(value);
+                }
+            }
+        }
+        (!used.is_empty()).then(|| keys.to_string())
+    }
+
     fn all(&self) -> impl Iterator<Item = &Source> {
         self.custom.iter().chain(BUILT_IN)
     }

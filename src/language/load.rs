@@ -113,7 +113,7 @@ fn stage_tables<'a>(
     let mut document = document.into_inner();
     let Some(mut stages) = document.remove("stage") else { return Ok(Vec::new()) };
     if source.text.contains(fragments::OPENING) {
-        fragments::expand(&mut stages, &document, library)
+        fragments::expand(&mut stages, &document, source, library)
             .map_err(|fault| source.explain(fault))?;
     }
     let span = stages.span();

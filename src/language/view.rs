@@ -83,12 +83,17 @@ impl View {
     pub(crate) fn of(source: &Source) -> Result<Self> {
         #[derive(Deserialize)]
         struct File {
-            #[serde(default)]
-            view: View,
+            view: Option<View>,
         }
 
-        let File { view } =
-            toml::from_str(&source.text).map_err(|error| source.explain(Fault::from(error)))?;
+        let read = |text| toml::from_str(text).map_err(|error| source.explain(Fault::from(error)));
+        // Its own text comes first, so that an error names a line of its file.
+        let view = match read(&source.text)? {
+            File { view: Some(view) } => view,
+            File { view: None } => {
+                read(source.keys()).map(|File { view }| view)?.unwrap_or_default()
+            }
+        };
         for rule in &view.paint {
             if let Some(cause) = rule.get_ref().fault() {
                 return Err(source.explain(Fault::new(rule.span(), cause)));

@@ -36,6 +36,37 @@ fn a_users_filter_is_used_and_rewritten_for_however_it_was_saved() {
 }
 
 #[test]
+fn a_filter_inherits_the_keys_that_it_does_not_set() {
+    let extending = "[[stage]]\nuse = 'git-diff'";
+    for (name, keys) in
+        [("git-diff", ""), ("git-diff", "commands = 'git diff'"), ("mine", "commands = 'git diff'")]
+    {
+        let sandbox = Sandbox::new();
+        let path = format!("home/.config/tokcut/filters/{name}.toml");
+        sandbox.write(&path, format!("{keys}\n{extending}"));
+        let which = sandbox.tokcut(&["filters", "which", "git", "diff"]).succeeded();
+        assert!(which.contains(&path) && which.contains("on a pipe"), "{which}");
+        let line = r"git init -q; seq 1200 | sed 's/$/ lines\r/' >f; git add f; tokcut exec -- git diff --cached";
+        assert_eq!(sandbox.bash(line).succeeded().matches(" lines\r\n").count(), 1200, "{name}");
+    }
+}
+
+#[test]
+fn an_extension_has_the_fragments_and_signs_of_its_filter_and_may_set_a_key_anew() {
+    let sandbox = Sandbox::new();
+    let filter = "io = 'pty'\n[[stage]]\ndo = 'match'\nrules = [{ re = '^mine: %{outcome}$', drop = true }]\n[[stage]]\nuse = 'pytest'";
+    sandbox.write("home/.config/tokcut/filters/pytest.toml", filter);
+    assert!(sandbox.tokcut(&["filters", "which", "py.test"]).succeeded().contains("under a PTY"));
+    assert!(
+        sandbox.tokcut(&["filters", "which", "pytest", "--pdb"]).succeeded().starts_with("none")
+    );
+    let output = r"printf '== test session starts ==\nmine: 1 passed\n== 2 passed in 1s ==\n'";
+    let explained =
+        sandbox.bash(&format!("{output} | tokcut filters explain --as make")).succeeded();
+    assert!(explained.contains("filters/pytest.toml:4"), "{explained}");
+}
+
+#[test]
 fn a_filter_can_extend_the_built_in_one_of_its_name() {
     let sandbox = Sandbox::new();
     let filter = "commands = 'git status'\n[[stage]]\ndo = 'match'\nrules = [{ re = '^No commits', drop = true }]\n[[stage]]\nuse = 'git-status'";

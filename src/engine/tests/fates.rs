@@ -144,7 +144,7 @@ fn where_nothing_can_be_saved_nothing_is_cut() {
 #[test]
 fn a_rule_that_would_remove_most_ordinary_lines_is_refused() {
     let text = "[[stage]]\ndo = 'match'\nrules = [{ re = '^[^eQ]', drop = true }]";
-    let library = Library { custom: vec![Source::custom("own.toml".into(), text.into()).unwrap()] };
+    let library = Library::new(vec![Source::custom("own.toml".into(), text.into()).unwrap()]);
     let error = check(&library.custom[0], &library).unwrap_err().to_string();
     assert!(error.starts_with("own.toml:3: this rule would remove lines"), "{error}");
 }

@@ -63,7 +63,7 @@ pub(in crate::engine) fn setup(command: &str) -> Setup {
 /// A setup for a filter with this text.
 fn custom(text: &str) -> Setup {
     let source = Source::custom("own.toml".into(), text.into()).unwrap();
-    let library = Library { custom: vec![source] };
+    let library = Library::new(vec![source]);
     check(&library.custom[0], &library).unwrap();
     Setup { library: Rc::new(library), filter: "own".into(), ..setup("") }
 }
