@@ -83,13 +83,16 @@ impl Names {
         }
         let prune = table.get("prune").and_then(|prune| prune.get_ref().as_table());
         let noise = prune.map(|prune| strings(prune, &["drop"])).unwrap_or_default();
-        for source in strings(table, &["stamp", "name"]).into_iter().chain(noise) {
+        for source in strings(table, &["name"]).into_iter().chain(noise) {
             compile(&source)?;
         }
-        if removes
-            && takes_anything
-            && !["marked", "same", "equal"].iter().any(|&key| table.contains_key(key))
-        {
+        let mut erases = false;
+        for source in strings(table, &["stamp"]) {
+            let stamp = compile(&source)?;
+            erases |= NONSENSE.iter().any(|line| stamp.replace(line.as_bytes(), b"").is_empty());
+        }
+        let is_conditional = ["marked", "same", "equal"].iter().any(|&key| table.contains_key(key));
+        if erases || (removes && takes_anything && !is_conditional) {
             return Err(Fault::new(
                 keys.span(),
                 "this rule would remove lines that it does not know; give it a `re` that fits only the noise",

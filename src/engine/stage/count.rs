@@ -4,7 +4,7 @@ use std::mem;
 
 use serde::Deserialize;
 
-use super::{RunState, Sink, Stage, comma};
+use super::{MAX_HELD, RunState, Sink, Stage, comma};
 use crate::engine::record::Record;
 use crate::language::list::List;
 use crate::language::template::Template;
@@ -46,7 +46,8 @@ pub(super) struct Count {
 }
 
 impl Count {
-    fn summarise(&mut self, run: &RunState, out: &mut Sink) {
+    /// `is_counted` says that the tool's own count comes next.
+    fn summarise(&mut self, is_counted: bool, run: &RunState, out: &mut Sink) {
         if self.count == 0 {
             return;
         }
@@ -55,7 +56,16 @@ impl Count {
         if self.total <= self.keys.few {
             summary.fields.set(Name::ITEMS, bstr::join(&self.keys.join, items));
         }
-        if let Some(text) = Template::first(&self.keys.text, &summary, run.cwd) {
+        let told = self.keys.text.iter().find_map(|it| Some((it, it.render(&summary, run.cwd)?)));
+        let tells = |text: &Template| text.fields().any(|name| name == "count" || name == "items");
+        if told.as_ref().is_some_and(|(template, _)| tells(template)) {
+            out.fold_away(summary.lines.take());
+        } else if is_counted && summary.recognised {
+            out.count_away(summary.lines.take(), run);
+        } else {
+            out.cut(summary.lines.take());
+        }
+        if let Some((_, text)) = told {
             let mut record =
                 Record { tag: summary.tag, span: summary.span, ..Record::written(text) };
             record.retag(self.keys.tag);
@@ -68,7 +78,7 @@ impl Stage for Count {
     fn push(&mut self, mut record: Record, run: &RunState, out: &mut Sink) {
         if !record.is_tagged(&self.keys.on) {
             if record.is_pinned() {
-                self.summarise(run, out);
+                self.summarise(true, run, out);
             }
             return out.emit(record);
         }
@@ -78,28 +88,27 @@ impl Stage for Count {
             let item = Template::first(&self.keys.item, &record, run.cwd);
             self.items.push(item.unwrap_or_else(|| record.text.clone()));
         }
-        match self.keys.text.last() {
-            Some(last) if last.fields().all(|name| name != "items") => {
-                out.fold_away(record.lines.take())
-            }
-            _ => out.count_away(record.lines.take(), run),
-        }
         if self.count == 1 {
             self.summary = record;
         } else {
+            self.summary.recognised &= record.recognised;
             self.summary.absorb(&mut record);
+        }
+        // Lines that alternate with others take memory for each gap.
+        if self.summary.lines.size() > MAX_HELD {
+            self.summarise(false, run, out);
         }
     }
 
     /// A short pause leaves the count open, or a slow run would print one for every test.
     fn flush(&mut self, run: &RunState, out: &mut Sink) {
         if run.is_stalled {
-            self.summarise(run, out);
+            self.summarise(false, run, out);
         }
     }
 
     fn finish(&mut self, run: &RunState, out: &mut Sink) {
-        self.summarise(run, out);
+        self.summarise(false, run, out);
         self.total = 0;
     }
 }

@@ -138,7 +138,7 @@ impl Keys {
             absorb(&mut others, &mut member, loss, out);
         }
         match Template::first(&self.text, &group, run.cwd) {
-            Some(text) => group.text = text,
+            Some(text) => out.reword(&mut group, text),
             // With no template that fits, only the first member is left.
             None => out.cut(others.lines.take()),
         }
@@ -181,7 +181,7 @@ impl Group {
         let is_listed = !keys.item.is_empty() && keys.most.is_none_or(|most| members.count <= most);
         let breaks = |text: &[u8]| memchr::memchr_iter(b'\n', text).count();
         let is_told = first.is_none_or(|first| first.text == record.text)
-            || !keys.sum.is_empty()
+            || (!keys.sum.is_empty() && record.recognised)
             || (is_listed && breaks(&record.text) <= breaks(&key.0) + breaks(&item));
         let loss = if is_told { Loss::Nothing } else { Loss::Something };
         if is_listed {

@@ -72,12 +72,20 @@ impl Rule {
         self.drop || self.counted || (self.cut && self.text.is_empty())
     }
 
-    fn rewrite(&self, record: &mut Record, cwd: &[u8]) {
+    /// Whether it can tell what a record is: by a pattern, or as a repeat of an earlier one.
+    fn knows_text(&self) -> bool {
+        let mut keys = self.marked.iter().chain(&self.same);
+        self.re.is_some() || keys.any(|key| key.fields().any(|name| name == "text"))
+    }
+
+    fn rewrite(&self, record: &mut Record, cwd: &[u8], out: &mut Sink) {
         if let Some(label) = Template::first(&self.label, record, cwd) {
             record.labels = vec![label];
         }
-        if let Some(text) = Template::first(&self.text, record, cwd) {
-            record.text = text;
+        match Template::first(&self.text, record, cwd) {
+            Some(text) if self.knows_text() => record.text = text,
+            Some(text) => out.reword(record, text),
+            None => {}
         }
         record.retag(self.tag);
         let role = &mut record.role;
@@ -160,10 +168,12 @@ impl Stage for Match {
             let knows = rule.re.is_some() || (state_has_rules && !rule.states.is_empty());
             out.recognitions += u64::from(knows && !rule.pass);
             self.memory.learn(rule, &mut record, run.cwd);
-            let would_cut = rule.cut || (rule.drop && run.is_guess && !record.is_blank());
+            let is_blind = rule.removes() && !rule.knows_text() && !record.recognised;
+            let would_cut =
+                rule.cut || is_blind || (rule.drop && run.is_guess && !record.is_blank());
             if would_cut && self.keeps_all {
                 return out.emit(Record { tag: Some(UNCUT), ..record });
-            } else if rule.cut {
+            } else if rule.cut || is_blind {
                 out.cut(record.lines.take());
             }
             if rule.counted {
@@ -172,7 +182,7 @@ impl Stage for Match {
                 return out.drop_noise(record, run);
             }
             let had_text = !record.is_blank();
-            rule.rewrite(&mut record, run.cwd);
+            rule.rewrite(&mut record, run.cwd, out);
             if run.is_guess && had_text && record.is_blank() {
                 out.cut(record.lines.take());
             }

@@ -34,10 +34,10 @@ impl Stage for Retold {
     fn push(&mut self, record: Record, run: &RunState, out: &mut Sink) {
         if record.is_tagged(&self.keys.when) {
             for held in mem::take(&mut self.held) {
-                if held.is_tagged(&self.keys.on) {
-                    out.fold_away(held.lines);
-                } else {
-                    out.emit(held);
+                match (held.is_tagged(&self.keys.on), held.recognised) {
+                    (true, true) => out.fold_away(held.lines),
+                    (true, false) => out.cut(held.lines),
+                    (false, _) => out.emit(held),
                 }
             }
             self.size = 0;

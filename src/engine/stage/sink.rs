@@ -1,11 +1,14 @@
 //! The four things that a stage can do with a record: emit, fold, drop or cut it.
 
+use bstr::ByteSlice;
+
 use super::RunState;
 use crate::engine::account::Account;
 use crate::engine::account::explain::Fate;
 use crate::engine::account::lines::Lines;
 use crate::engine::record::Record;
 use crate::language::library::Origin;
+use crate::language::template::squeeze;
 use crate::text::name::Name;
 
 /// Where a stage puts its results.
@@ -65,6 +68,15 @@ impl Sink {
         } else {
             self.account.remove(record.lines, Fate::Dropped, self.origin);
         }
+    }
+
+    /// Gives the record another text. If no pattern knows the old one, and the new one does not
+    /// hold it, nobody can say that nothing is lost, so it counts as cut.
+    pub(crate) fn reword(&mut self, record: &mut Record, text: Vec<u8>) {
+        if !record.recognised && !squeeze(&text).contains_str(squeeze(&record.text)) {
+            self.cut(record.lines.take());
+        }
+        record.text = text;
     }
 
     /// Leaves lines out. The marker counts them.

@@ -100,6 +100,37 @@ fn a_few_records_are_named_and_many_are_counted() {
 }
 
 #[test]
+fn no_stage_removes_an_unknown_line_with_neither_a_count_nor_a_marker() {
+    let input = format!("error: sealed{PADDING}{PADDING}\ncopied 0{PADDING}{PADDING}\nend\n");
+    let tagging = "[[stage]]\ndo = 'match'\nrules = [{ re = '^end$', tag = 'end', pin = true }, { tag = 'row' }]";
+    for stage in [
+        "do = 'count'",
+        "do = 'count'\ntext = 'done'",
+        "do = 'retold'\nwhen = 'end'",
+        "do = 'group'\nmin = 1\ntext = 'done'",
+        "do = 'group'\nmin = 1\nsum = 'count'\ntext = 'done'",
+        "do = 'match'\nrules = [{ text = '' }]",
+        "do = 'match'\nrules = [{ equal = ['a', 'a'], drop = true }]",
+        "do = 'match'\nrules = [{ equal = ['a', 'a'], counted = true }]",
+    ] {
+        let setup = custom(&format!("{tagging}\n[[stage]]\non = 'row'\n{stage}"));
+        let output = replay(&setup, &input, Some(0));
+        assert!(output.ends_with(b"end\n[2 lines cut: tokcut raw 7f3]\n"), "{stage}: {output}");
+    }
+}
+
+#[test]
+fn a_count_that_prints_nothing_needs_the_tools_own() {
+    let setup = custom(
+        "[[stage]]\ndo = 'match'\nrules = [{ re = '^ok ', tag = 'ok' }, { re = '^2 passed$', pin = true }]\n\
+         [[stage]]\ndo = 'count'\non = 'ok'",
+    );
+    let start = format!("ok a{PADDING}\nok b{PADDING}\n");
+    assert_eq!(replay(&setup, start.clone() + "2 passed\n", Some(0)), "2 passed\n");
+    assert_eq!(replay(&setup, start + "end\n", Some(0)), "end\n[2 lines cut: tokcut raw 7f3]\n");
+}
+
+#[test]
 fn early_lines_go_only_if_they_are_retold_even_after_a_pause() {
     let setup = custom(
         "[[stage]]\ndo = 'match'\nrules = [{ re = '^F ', tag = 'early' }, { re = '^report$', tag = 'report' }]\n\
@@ -143,10 +174,14 @@ fn where_nothing_can_be_saved_nothing_is_cut() {
 
 #[test]
 fn a_rule_that_would_remove_most_ordinary_lines_is_refused() {
-    let text = "[[stage]]\ndo = 'match'\nrules = [{ re = '^[^eQ]', drop = true }]";
-    let library = Library::new(vec![Source::custom("own.toml".into(), text.into()).unwrap()]);
-    let error = check(&library.custom[0], &library).unwrap_err().to_string();
-    assert!(error.starts_with("own.toml:3: this rule would remove lines"), "{error}");
+    for stage in
+        ["do = 'match'\nrules = [{ re = '^[^eQ]', drop = true }]", "do = 'prefix'\nstamp = '.*'"]
+    {
+        let text = format!("[[stage]]\n{stage}");
+        let library = Library::new(vec![Source::custom("own.toml".into(), text).unwrap()]);
+        let error = check(&library.custom[0], &library).unwrap_err().to_string();
+        assert!(error.starts_with("own.toml:") && error.contains("would remove lines"), "{error}");
+    }
 }
 
 #[test]
