@@ -147,15 +147,9 @@ impl Compactor {
         };
         // Silence would read as "it printed nothing".
         let is_silent = self.tally.printed.bytes == 0 && self.budget.held_bytes() == 0;
-        // What users' own filters drop stays dropped, as long as there is something to show.
-        let is_built_in = self
-            .setup
-            .library
-            .named(&self.setup.filter)
-            .is_some_and(|source| source.path.is_none());
         let is_unexplained = outcome == Outcome::Failed
             && self.last_lines.are_hidden()
-            && (is_silent || (is_built_in && !self.budget.has_explanation()));
+            && (is_silent || !self.budget.has_explanation());
         let restored =
             if is_unfinished || is_unexplained { last_lines::MAX_LINES } else { is_silent.into() };
         let last = self.restore(restored);

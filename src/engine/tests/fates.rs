@@ -87,6 +87,8 @@ fn a_failure_with_nothing_else_to_show_gets_its_dropped_lines_back() {
     let setup = custom("[[stage]]\ndo = 'match'\nrules = [{ re = '^step .$', drop = true }]");
     assert_eq!(replay(&setup, "step 1\nstep 2\n", Some(1)), "step 1\nstep 2\n");
     assert_eq!(replay(&setup, "step 1\nstep 2\n", Some(0)), "step 2\n");
+    assert_eq!(replay(&setup, "step 1\nhello\nstep 2\n", Some(1)), "hello\nstep 2\n");
+    assert_eq!(replay(&setup, "error: no\nstep 2\n", Some(1)), "error: no\n");
 }
 
 #[test]
