@@ -9,7 +9,7 @@ pub(crate) mod lint;
 pub(crate) mod list;
 pub(crate) mod load;
 pub(crate) mod template;
-pub(crate) mod unread;
+pub(crate) mod typos;
 pub(crate) mod view;
 
 pub(crate) use definition::{Definition, Io, Purpose};

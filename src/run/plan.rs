@@ -12,7 +12,7 @@ use crate::catalog::{Catalog, Choice};
 use crate::engine::account::explain::Trace;
 use crate::engine::{Setup, Tally};
 use crate::language::view::View;
-use crate::language::{Io, unread};
+use crate::language::{Io, typos};
 use crate::rewrite;
 use crate::screen::Mode;
 use crate::sys::{self, shell};
@@ -97,7 +97,7 @@ impl<'a> Plan<'a> {
         }
         let library = self.catalog.library();
         for source in library.custom.iter().filter(|source| source.name == self.choice.filter) {
-            unread::warnings(source, library, true).into_iter().for_each(sys::warn);
+            typos::warnings(source, library).into_iter().for_each(sys::warn);
         }
         let cwd = env::current_dir().unwrap_or_default().into_os_string().into_encoded_bytes();
         Self { reader: Reader::of_this_process(), cwd, ..self }

@@ -101,10 +101,8 @@ pub(super) fn test(
     let mut outcomes: Vec<Result<()>> =
         catalog.problems.iter().map(|problem| Err(anyhow!("{problem:#}"))).collect();
     outcomes.extend(library.custom.iter().map(|source| engine::check(source, library)));
-    for warning in library
-        .custom
-        .iter()
-        .flat_map(|source| crate::language::unread::warnings(source, library, false))
+    for warning in
+        library.custom.iter().flat_map(|source| crate::language::typos::warnings(source, library))
     {
         crate::sys::warn(format_args!("warning: {warning}"));
     }

@@ -12,15 +12,10 @@ fn every_filter_is_sound() {
 }
 
 #[test]
-fn every_state_and_tag_is_read_by_some_filter() {
+fn no_state_or_tag_looks_mistyped() {
     let library = Library::default();
-    let mut warnings = BTreeMap::new();
-    for name in library.sources().flat_map(|source| unread::set_names(source, &library)) {
-        let known = warnings.entry(name.origin).or_insert(name.warning.clone());
-        *known = known.take().and(name.warning);
-    }
-    let unread: Vec<_> = warnings.into_values().flatten().collect();
-    assert!(unread.is_empty(), "{}", unread.join("\n"));
+    let warnings = library.sources().flat_map(|source| typos::warnings(source, &library));
+    assert_eq!(warnings.collect::<Vec<_>>(), [""; 0]);
 }
 
 #[test]

@@ -189,12 +189,9 @@ fn a_rule_that_would_remove_most_ordinary_lines_is_refused() {
 #[test]
 fn a_mistyped_state_or_tag_gets_a_warning() {
     let Setup { library, .. } = custom(
-        "commands = 'x'\nunread = 'aside'\n[[stage]]\ndo = 'match'\nrules = [\n{ re = 'a', goto = 'body', tag = 'aside' },\n\
-         { in = 'body', goto = 'boyd', tag = 'other' }]",
+        "commands = 'x'\nunread = 'bodyy'\n[[stage]]\ndo = 'match'\nrules = [\n{ re = 'a', goto = 'body', tag = 'aside' },\n\
+         { in = 'body', goto = 'boyd', tag = 'other' }, { goto = 'bodyy' }]",
     );
     let typo = "own.toml:7: nothing reads the state `boyd`; is `body` meant?";
-    let other =
-        "own.toml:7: nothing reads the tag `other`; list it under `unread` if that is meant";
-    assert_eq!(unread::warnings(&library.custom[0], &library, false), [typo, other]);
-    assert_eq!(unread::warnings(&library.custom[0], &library, true), [typo]);
+    assert_eq!(typos::warnings(&library.custom[0], &library), [typo]);
 }

@@ -26,7 +26,7 @@ use super::*;
 use crate::catalog::Catalog;
 use crate::catalog::case::Case;
 use crate::language::library::Origin;
-use crate::language::{GENERIC, Io, Library, Purpose, Source, load, unread};
+use crate::language::{GENERIC, Io, Library, Purpose, Source, load, typos};
 use crate::text::{pattern, shape};
 
 const RECALL: &str = "tokcut raw 7f3";
