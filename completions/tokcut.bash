@@ -877,7 +877,7 @@ _tokcut() {
             return 0
             ;;
         tokcut__subcmd__filters__subcmd__list)
-            opts="-h --help"
+            opts="-h --all --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -913,7 +913,7 @@ _tokcut() {
             return 0
             ;;
         tokcut__subcmd__filters__subcmd__show)
-            opts="-h --help"
+            opts="-h --expand --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0

@@ -76,8 +76,10 @@ complete -c tokcut -n "__fish_tokcut_using_subcommand filters; and not __fish_se
 complete -c tokcut -n "__fish_tokcut_using_subcommand filters; and not __fish_seen_subcommand_from list which show explain test record trust help" -f -a "record" -d 'Run a command and save what it prints as a case'
 complete -c tokcut -n "__fish_tokcut_using_subcommand filters; and not __fish_seen_subcommand_from list which show explain test record trust help" -f -a "trust" -d 'Use this project\'s .tokcut/filters, until their content changes'
 complete -c tokcut -n "__fish_tokcut_using_subcommand filters; and not __fish_seen_subcommand_from list which show explain test record trust help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
+complete -c tokcut -n "__fish_tokcut_using_subcommand filters; and __fish_seen_subcommand_from list" -l all -d 'Also the parts that filters share, and the files that say what a command does in a line'
 complete -c tokcut -n "__fish_tokcut_using_subcommand filters; and __fish_seen_subcommand_from list" -s h -l help -d 'Print help'
 complete -c tokcut -n "__fish_tokcut_using_subcommand filters; and __fish_seen_subcommand_from which" -s h -l help -d 'Print help'
+complete -c tokcut -n "__fish_tokcut_using_subcommand filters; and __fish_seen_subcommand_from show" -l expand -d 'Under each `use`, print the file that it names, as a comment'
 complete -c tokcut -n "__fish_tokcut_using_subcommand filters; and __fish_seen_subcommand_from show" -s h -l help -d 'Print help'
 complete -c tokcut -n "__fish_tokcut_using_subcommand filters; and __fish_seen_subcommand_from explain" -l as -d 'The command whose filter to use on standard input [default: the generic filter]' -r
 complete -c tokcut -n "__fish_tokcut_using_subcommand filters; and __fish_seen_subcommand_from explain" -l status -d 'The exit status of the command that printed the input' -r

@@ -8,6 +8,7 @@ use std::{mem, ptr};
 use anyhow::Result;
 use toml::Table;
 
+use super::GENERIC;
 use super::definition::{Definition, Io};
 use crate::sys::toml_file::Fault;
 
@@ -79,6 +80,14 @@ impl Source {
 
     pub(crate) fn value_flags(&self) -> impl Iterator<Item = &str> {
         self.value_flags.lines()
+    }
+
+    /// Whether it compacts a tool's output. Other files are parts, or say what a command does in a line.
+    pub(crate) fn is_filter(&self) -> bool {
+        let is_chosen =
+            !self.commands.is_empty() || !self.detect.is_empty() || self.name == GENERIC;
+        let is_relay = || Definition::of(self).is_ok_and(|it| it.is_role() || it.relays);
+        is_chosen && self.text.contains("[[stage]]") && !is_relay()
     }
 
     pub(crate) fn is_raw(&self) -> bool {

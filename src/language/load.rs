@@ -104,6 +104,23 @@ pub(crate) fn steps<'a>(
     Err(source.explain(Fault::new(0..0, "too many stages: do two filters `use` each other?")))
 }
 
+/// The filter's text, with the file that each `use` names as a comment under it.
+pub(crate) fn expanded(source: &Source, library: &Library) -> Result<String> {
+    // This refuses filters that use each other.
+    steps(source, library, None)?;
+    let mut text = source.text.to_string();
+    for (_, keys) in stage_tables(source, library)? {
+        let Some(name) = keys.get_ref().get("use") else { continue };
+        let used = name.get_ref().as_str().and_then(|name| library.used_by(source, name));
+        let used = used.map(|used| expanded(used, library)).transpose()?.unwrap_or_default();
+        let comment: String =
+            used.lines().map(|line| format!("\n#   {line}").trim_end().to_owned()).collect();
+        let end = text[name.span().end..].find('\n').map_or(text.len(), |at| name.span().end + at);
+        text.insert_str(end, &comment);
+    }
+    Ok(text)
+}
+
 /// Last first, to be popped.
 fn stage_tables<'a>(
     source: &'a Source,

@@ -8,7 +8,7 @@ use std::process::ExitCode;
 use anyhow::{Context, Result};
 
 use crate::catalog::{self, Catalog, trust};
-use crate::language::{Io, Source};
+use crate::language::{Io, Source, load};
 use crate::run::Plan;
 use crate::sys::settings::Settings;
 
@@ -23,7 +23,11 @@ pub(super) struct Args {
 enum FiltersCommand {
     /// List every filter with its commands
     #[command(after_help = "Example:\n  tokcut filters list | grep cargo")]
-    List,
+    List {
+        /// Also the parts that filters share, and the files that say what a command does in a line
+        #[arg(long)]
+        all: bool,
+    },
     /// Say which filter a command gets, and how it is run
     #[command(after_help = "Example:\n  tokcut filters which uv run pytest -x")]
     Which {
@@ -34,7 +38,12 @@ enum FiltersCommand {
     #[command(
         after_help = "Example:\n  tokcut filters show git-status > ~/.config/tokcut/filters/git-status.toml"
     )]
-    Show { name: String },
+    Show {
+        name: String,
+        /// Under each `use`, print the file that it names, as a comment
+        #[arg(long)]
+        expand: bool,
+    },
     /// Print each line of some output with what became of it, and the rule that did it
     #[command(
         after_help = "Examples:\n  tokcut filters explain --as pytest < ci.log\n  tokcut filters explain 482913"
@@ -77,7 +86,7 @@ pub(super) fn run(args: Args) -> Result<ExitCode> {
         ));
     }
     match args.action {
-        FiltersCommand::List => {
+        FiltersCommand::List { all } => {
             catalog
                 .problems
                 .iter()
@@ -85,15 +94,21 @@ pub(super) fn run(args: Args) -> Result<ExitCode> {
             catalog
                 .library()
                 .sources()
+                .filter(|source| all || source.path.is_some() || source.is_filter())
                 .try_for_each(|source| writeln!(out, "{}", describe(source)))?;
         }
         FiltersCommand::Which { command } => writeln!(out, "{}", which(&catalog, command))?,
-        FiltersCommand::Show { name } => {
+        FiltersCommand::Show { name, expand } => {
             let source = catalog.library().named(&name);
             let source = source.with_context(|| {
-                format!("no filter is named `{name}`; `tokcut filters list` names them")
+                format!("no filter is named `{name}`; `tokcut filters list --all` names them")
             })?;
-            out.write_all(source.text.as_bytes())?;
+            let text = if expand {
+                load::expanded(source, catalog.library())?
+            } else {
+                source.text.to_string()
+            };
+            out.write_all(text.as_bytes())?;
         }
         FiltersCommand::Test { paths, update } => {
             return cases::test(&catalog, paths, update, &mut out);
