@@ -67,6 +67,20 @@ fn an_extension_has_the_fragments_and_signs_of_its_filter_and_may_set_a_key_anew
 }
 
 #[test]
+fn the_list_has_only_filters_and_show_expands_what_one_uses() {
+    let sandbox = Sandbox::new();
+    let names = |line: &str| sandbox.bash(&format!("{line} | cut -d' ' -f1")).succeeded();
+    let (some, all) = (names("tokcut filters list"), names("tokcut filters list --all"));
+    assert!(some.contains("\npytest\n") && some.contains("\ngtest\n"), "{some}");
+    for name in ["fragments", "timeout", "silent", "relay", "pytest-traceback"] {
+        assert!(!some.lines().any(|it| it == name) && all.lines().any(|it| it == name), "{name}");
+    }
+    let expanded = sandbox.tokcut(&["filters", "show", "--expand", "pytest"]).succeeded();
+    assert!(expanded.contains("use = \"pytest-traceback\"\n#   # The lines of"), "{expanded}");
+    assert!(expanded.contains("\n#   #   [[stage]]\n"), "{expanded}");
+}
+
+#[test]
 fn a_filter_can_extend_the_built_in_one_of_its_name() {
     let sandbox = Sandbox::new();
     let filter = "commands = 'git status'\n[[stage]]\ndo = 'match'\nrules = [{ re = '^No commits', drop = true }]\n[[stage]]\nuse = 'git-status'";
@@ -166,7 +180,7 @@ fn the_manuals_example_works_as_written() {
     let sandbox = Sandbox::new();
     sandbox.program("../work/deploy.sh", &format!("printf %s '{input}'"));
     sandbox.write("home/.config/tokcut/filters/deploy.toml", filter);
-    assert_eq!(sandbox.bash(commands).succeeded(), format!("{output}2 passed, 0 failed\n"));
+    assert_eq!(sandbox.bash(commands).succeeded(), format!("{output}1 passed, 0 failed\n"));
 
     sandbox.write(
         "home/.config/tokcut/filters/deploy.toml",

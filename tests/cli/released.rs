@@ -99,7 +99,7 @@ fn settings_filters_cases_and_trust_hold() {
     for sandbox in RELEASES.map(home) {
         assert_eq!(sandbox.bash("tokcut exec -- backup").succeeded(), BACKED_UP);
         assert_eq!(sandbox.bash("tokcut exec -- migrate").succeeded(), "3 tables changed\n");
-        assert_eq!(sandbox.tokcut(&["filters", "test"]).succeeded(), "3 passed, 0 failed\n");
+        assert_eq!(sandbox.tokcut(&["filters", "test"]).succeeded(), "1 passed, 0 failed\n");
         assert_eq!(sandbox.tokcut(&["rewrite", "git blame a"]).status.code(), Some(1));
         assert!(sandbox.bash("tokcut exec -- seq -f 'row %g' 900").succeeded().len() <= 1000);
         assert_eq!(sandbox.bash(". ~/.bashrc; type -t cargo").succeeded(), "function\n");

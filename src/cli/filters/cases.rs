@@ -100,7 +100,10 @@ pub(super) fn test(
     let library = catalog.library();
     let mut outcomes: Vec<Result<()>> =
         catalog.problems.iter().map(|problem| Err(anyhow!("{problem:#}"))).collect();
-    outcomes.extend(library.custom.iter().map(|source| engine::check(source, library)));
+    // A sound filter is no test that has passed.
+    outcomes.extend(
+        library.custom.iter().map(|source| engine::check(source, library)).filter(Result::is_err),
+    );
     for warning in
         library.custom.iter().flat_map(|source| crate::language::typos::warnings(source, library))
     {
