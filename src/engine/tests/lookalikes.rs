@@ -13,7 +13,7 @@ fn samples(pattern: &str, count: usize) -> Vec<String> {
     // The generator knows no anchors, and would pick `\w` and `.` from all of Unicode.
     let anchors = regex::Regex::new(r"(\[(?:\\.|[^\]])*\]|\\[^b])|[$^]|\\b").unwrap();
     let source = format!("(?-u){}", anchors.replace_all(pattern, "$1"));
-    let Ok(strategy) = prop::string::bytes_regex(&source) else { return Vec::new() };
+    let strategy = prop::string::bytes_regex(&source).expect(pattern);
     let (mut runner, regex) = (runner(1, 1), pattern::compile(pattern).unwrap());
     let printable =
         |byte: u8| if byte == b'\t' || byte >= b' ' && byte != 0x7f { byte } else { b'x' };
@@ -114,6 +114,28 @@ fn every_drop_rule_fits_a_whole_line() {
     };
     let partial: BTreeSet<_> = patterns.filter(|pattern| !is_whole(pattern)).collect();
     assert!(partial.is_empty(), "{partial:#?}");
+}
+
+/// `^Compiling .*$` fits a whole line only in form.
+#[test]
+fn a_drop_rule_that_ends_in_any_text_has_a_state_or_a_key() {
+    let library = Library::default();
+    let ends_open = pattern::compile(r"[^\\]\.[*+]\$$").unwrap();
+    let mut open = BTreeSet::new();
+    for source in library.sources() {
+        let steps = load::steps(source, &library, None).unwrap();
+        // A stage with `on` gets only lines that an earlier rule has placed.
+        let first = steps.iter().filter(|step| step.keys.get_ref().get("on").is_none());
+        for rule in first.flat_map(tables_of) {
+            let has = |keys: &[&str]| keys.iter().any(|&key| rule.contains_key(key));
+            if has(&["drop", "counted"]) && !has(&["in", "marked", "same", "equal"]) {
+                let patterns =
+                    strings(rule, &["re"]).into_iter().map(|it| it.into_inner().to_owned());
+                open.extend(patterns.filter(|it| ends_open.is_match(it.as_bytes())));
+            }
+        }
+    }
+    assert!(open.is_empty(), "{open:#?}");
 }
 
 #[test]
