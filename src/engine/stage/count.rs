@@ -4,7 +4,7 @@ use std::mem;
 
 use serde::Deserialize;
 
-use super::{MAX_HELD, RunState, Sink, Stage, comma};
+use super::{Hold, MAX_HELD, RunState, Sink, Stage, comma};
 use crate::engine::record::Record;
 use crate::language::list::List;
 use crate::language::template::Template;
@@ -100,11 +100,12 @@ impl Stage for Count {
         }
     }
 
-    /// A short pause leaves the count open, or a slow run would print one for every test.
     fn flush(&mut self, run: &RunState, out: &mut Sink) {
-        if run.is_stalled {
-            self.summarise(false, run, out);
-        }
+        self.summarise(false, run, out);
+    }
+
+    fn holds(&self) -> Hold {
+        Hold::Group.when(self.count > 0)
     }
 
     fn finish(&mut self, run: &RunState, out: &mut Sink) {

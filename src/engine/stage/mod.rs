@@ -40,8 +40,6 @@ pub(crate) struct RunState<'a> {
     pub(crate) is_unfinished: bool,
     /// The tool is known to have come to its end, whatever state its filter is in.
     pub(crate) has_ended_well: bool,
-    /// The command has stalled or was signalled, so nothing may be held back.
-    pub(crate) is_stalled: bool,
 }
 
 /// A stage passes on, in order, every record that it has no reason to change.

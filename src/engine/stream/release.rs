@@ -34,9 +34,8 @@ impl Compactor {
         if pause <= Pause::Quiet && self.pipeline.holds() > Hold::Nothing {
             return;
         }
-        let is_stalled = pause >= Pause::Stalled;
         self.run_stages(|pipeline, run, out| {
-            pipeline.flush(&RunState { is_unfinished: true, is_stalled, ..run }, out);
+            pipeline.flush(&RunState { is_unfinished: true, ..run }, out);
         });
 
         let shares = Shares::of(self.setup.budget, self.setup.purpose, elapsed);
