@@ -60,7 +60,7 @@ fn an_extension_has_the_fragments_and_signs_of_its_filter_and_may_set_a_key_anew
     assert!(
         sandbox.tokcut(&["filters", "which", "pytest", "--pdb"]).succeeded().starts_with("none")
     );
-    let output = r"printf '== test session starts ==\nmine: 1 passed\n== 2 passed in 1s ==\n'";
+    let output = r"{ echo '== test session starts =='; yes 'mine: 1 passed' | head -20; }";
     let explained =
         sandbox.bash(&format!("{output} | tokcut filters explain --as make")).succeeded();
     assert!(explained.contains("filters/pytest.toml:4"), "{explained}");
@@ -136,10 +136,10 @@ fn a_projects_filters_are_inert_until_their_content_is_trusted() {
     assert!(sandbox.tokcut(&["filters", "list"]).stderr.contains("tokcut filters trust"));
     sandbox.tokcut(&["filters", "trust"]).succeeded();
     assert_eq!(sandbox.bash("mkdir deep; cd deep; tokcut exec -- greet").stdout, "hello\n");
-    sandbox.write("work/.tokcut/filters/greet.toml", HUSH.replace("noise", "hello"));
+    sandbox.write("work/.tokcut/filters/greet.toml", HUSH.replace("drop = true", "text = 'hush'"));
     assert_eq!(greeting(&sandbox), "noise\nhello\n");
     sandbox.tokcut(&["filters", "trust"]).succeeded();
-    assert_eq!(greeting(&sandbox), "noise\n");
+    assert_eq!(greeting(&sandbox), "hush\nhello\n");
     sandbox.tokcut(&["filters", "trust", "--revoke"]).succeeded();
     assert_eq!(greeting(&sandbox), "noise\nhello\n");
 }
