@@ -17,7 +17,7 @@ pub(crate) fn read(path: &Path) -> Result<String> {
         let mut bytes = Vec::new();
         File::open(path)?.take(MAX_BYTES + 1).read_to_end(&mut bytes)?;
         ensure!(bytes.len() as u64 <= MAX_BYTES, "larger than 1 MiB");
-        Ok(decode(&bytes)?.replace("\r\n", "\n"))
+        Ok(decode(&bytes)?.replace("\r\n", "\n").replace('\r', "\n"))
     };
     read().with_context(|| path.display().to_string())
 }

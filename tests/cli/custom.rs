@@ -22,9 +22,11 @@ fn greeting(sandbox: &Sandbox) -> String {
 #[test]
 fn a_users_filter_is_used_and_rewritten_for_however_it_was_saved() {
     let utf16 = format!("\u{feff}{HUSH}").encode_utf16().flat_map(u16::to_le_bytes).collect();
-    for saved in
-        [HUSH.into(), format!("\u{feff}{}", HUSH.replace('\n', "\r\n")).into_bytes(), utf16]
-    {
+    for saved in [
+        HUSH.replace('\n', "\r").into(),
+        format!("\u{feff}{}", HUSH.replace('\n', "\r\n")).into_bytes(),
+        utf16,
+    ] {
         let sandbox = sandbox();
         sandbox.write(OWN, saved);
         assert_eq!(greeting(&sandbox), "hello\n");
