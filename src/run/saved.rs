@@ -22,8 +22,8 @@ pub(super) fn conditions_met(setup: &Setup) -> Vec<String> {
         read += 1;
         let lines = setup.library.namesakes(name).flat_map(|source| source.text.lines());
         for line in lines {
-            for word in line.split(['"', '\'']).skip(1).step_by(2) {
-                if line.starts_with("use") && !used.contains(&word) {
+            for word in line.split(['"', '\'']).skip(1) {
+                if line.trim_start().starts_with("use") && !used.contains(&word) {
                     used.push(word);
                 } else if word != "--" && args::any_given(&[word.into()], &setup.args) {
                     met.insert(word);

@@ -269,7 +269,7 @@ const ALL_ON_DISK: &str = "find ~ $TMPDIR -type f -exec cat {} +";
 fn no_argument_is_stored_and_a_replay_still_follows_the_flags() {
     let sandbox = Sandbox::new();
     let filter = "commands = ['tool']\n[[stage]]\nuse = 'quiet'";
-    let quiet = "[[stage]]\ndo = 'match'\nrules = [{ re = '^detail$', drop = true, unless = ['--level=d*'] }]";
+    let quiet = "[[stage]]\ndo = 'match'\nrules = [{ re = '^\"?detail$', drop = true, unless = ['--level=d*'] }]";
     sandbox.write("home/.config/tokcut/filters/tool.toml", filter);
     sandbox.write("home/.config/tokcut/filters/quiet.toml", quiet);
     sandbox.program("tool", "echo detail; echo done");
