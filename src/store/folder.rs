@@ -135,7 +135,9 @@ pub(crate) fn expire(limits: settings::RecallLimits) {
         let stamp = folder.join(SWEPT);
         let age = fs::metadata(&stamp).ok().and_then(|it| it.modified().ok()?.elapsed().ok());
         if age.is_none_or(|age| age > SWEEP_INTERVAL) {
-            let _ = fs::remove_file(&stamp);
+            if age.is_some() {
+                let _ = fs::remove_file(&stamp);
+            }
             if sweep(&folder, limits).len() > FEW_FILES {
                 let _ = create(&stamp, |_| Ok(()));
             }

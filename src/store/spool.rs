@@ -186,7 +186,9 @@ impl Spool {
         let (front, back) = self.tail.as_slices();
         let body = self.head.start..self.head.end + self.tail.len() as u64;
         // A draft of the last line, or an earlier tail, may follow the head.
-        file.set_len(self.head.end)?;
+        if !matches!(self.place, Place::Memory(_)) {
+            file.set_len(self.head.end)?;
+        }
         if !self.tail.is_empty() {
             file.write_all_at(front, self.head.end)?;
             file.write_all_at(back, self.head.end + front.len() as u64)?;
