@@ -195,6 +195,9 @@ fn ask_person(rewrite: &mut Rewrite) -> Result<bool> {
 }
 
 fn describe(Proposal { number, old, new }: Proposal) -> String {
-    let [old, new] = [old, new].map(|text| text.split_whitespace().collect::<Vec<_>>().join(" "));
+    // An escape in the reply could hide words from the person who judges it.
+    let [old, new] = [old, new].map(|text| {
+        text.split_whitespace().collect::<Vec<_>>().join(" ").replace(char::is_control, "\u{fffd}")
+    });
     format!("Proposal {number}\n  was: {old}\n  new: {new}\n")
 }
