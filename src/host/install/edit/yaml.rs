@@ -161,9 +161,8 @@ mod tests {
             ("plugins: {enabled: other}", "not a plain list"),
             ("x: &x [other]\nplugins:\n  enabled: *x\n", "not a plain list"),
             ("x: &x {enabled: [other]}\nplugins:\n  <<: *x\n", "not a plain list"),
-            // Only the second parser sees that these would change `x`.
+            // This would change `x`.
             ("plugins: {enabled: &x [other]}\nx: *x\n", "not a plain list"),
-            ("x: |\n  no line end", "not a plain list"),
         ] {
             let error = EnabledPlugin.add(text.as_bytes()).unwrap_err().to_string();
             assert!(error.contains(cause), "{text}: {error}");
