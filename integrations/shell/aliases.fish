@@ -5,7 +5,8 @@ set -g __tokcut_binary @TOKCUT@
 
 function __tokcut_run
     if isatty stdout; and test -x "$__tokcut_binary"
-        $__tokcut_binary exec --alias -- $argv
+        # A job shows its source text, so that is spelled out.
+        eval (string escape -- $__tokcut_binary exec --alias -- $argv)
     else
         command $argv
     end

@@ -4,13 +4,40 @@
 
 __tokcut_binary=@TOKCUT@
 
+# zsh has its own in job.zsh.
+if [ -z "${ZSH_VERSION-}" ]; then
+    # bash names a job after the last command outside a trap. So the function is called again, as
+    # it was typed, and the trap before that call does the work.
+    __tokcut_run() {
+        if [ -n "${__tokcut_ended-}" ]; then return "$__tokcut_ended"; fi
+        # Inside a trap ours does not fire, and with -T it would displace the user's. A copy of the
+        # function under another name would call something else.
+        if [[ -n ${__tokcut_call-} || $- != *m* || $- == *T* || ${FUNCNAME[1]} != "$1" ]]; then
+            "$__tokcut_binary" exec --alias -- "$@"
+            return
+        fi
+        local __tokcut_call=$1 __tokcut_ended __tokcut_word __tokcut_aliases=-u
+        for __tokcut_word in "${@:2}"; do
+            printf -v __tokcut_call '%s %q' "$__tokcut_call" "$__tokcut_word"
+        done
+        if shopt -q expand_aliases; then __tokcut_aliases=-s; fi
+        shopt -u expand_aliases
+        eval "shopt $__tokcut_aliases expand_aliases; trap '
+            trap - DEBUG
+            \"\$__tokcut_binary\" exec --alias -- \"\$@\" && __tokcut_ended=0 || __tokcut_ended=\$?
+        ' DEBUG; $__tokcut_call" && __tokcut_ended=0 || __tokcut_ended=$?
+        trap - DEBUG
+        return "$__tokcut_ended"
+    }
+fi
+
 # Claude Code copies the startup file's functions, which would displace those of the plugin.
 if [ -z "${CLAUDECODE-}" ] || [ -t 0 ]; then
     # shellcheck disable=SC2043
     for __tokcut_name in @NAMES@; do
         typeset -f "$__tokcut_name" >/dev/null || eval "function $__tokcut_name {
-            if [ -t 1 ] && [ -x \"\${__tokcut_binary-}\" ]
-            then \"\$__tokcut_binary\" exec --alias -- $__tokcut_name \"\$@\"
+            if [ -n \"\${__tokcut_ended-}\" ] || { [ -t 1 ] && [ -x \"\${__tokcut_binary-}\" ]; }
+            then __tokcut_run $__tokcut_name \"\$@\"
             else command $__tokcut_name \"\$@\"; fi
         }"
     done

@@ -17,9 +17,10 @@ mod session;
 mod snapshots;
 mod uninstall;
 
+use std::env;
+use std::io::{self, IsTerminal};
 use std::path::PathBuf;
 use std::process::ExitCode;
-use std::{env, io};
 
 use anyhow::Result;
 use clap::error::ErrorKind;
@@ -122,6 +123,12 @@ fn command() -> Command {
     let program = PathBuf::from(env::args_os().next().unwrap_or_default());
     if program.ends_with("caveman") {
         return Command::Caveman(caveman::Args::parse());
+    }
+    // zsh runs tokcut under an alias's name, so that the job shows as it was typed.
+    if env::var_os("TOKCUT_ALIAS").is_some_and(|name| name == program) {
+        let how = if io::stdout().is_terminal() { "--alias" } else { "--raw" };
+        let start = ["tokcut", "exec", how, "--"].map(Into::into);
+        return Cli::parse_from(start.into_iter().chain(env::args_os())).command;
     }
     let error = match Cli::try_parse() {
         Ok(cli) => return cli.command,

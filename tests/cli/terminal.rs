@@ -1,4 +1,4 @@
-//! A person at a real terminal, in an interactive bash.
+//! A person at a real terminal, in an interactive shell.
 
 use std::io::{Read, Write};
 use std::sync::mpsc::{Receiver, channel};
@@ -7,7 +7,7 @@ use std::time::Duration;
 use portable_pty::{Child, CommandBuilder, MasterPty, PtySize, native_pty_system};
 use regex::Regex;
 
-use crate::sandbox::Sandbox;
+use crate::sandbox::{Sandbox, tests_shell};
 
 /// Only a failing test waits this long.
 const PATIENCE: Duration = Duration::from_secs(60);
@@ -40,16 +40,21 @@ impl Person {
     }
 
     fn at_prompt() -> Self {
+        Self::in_shell(&["bash", "--norc", "--noediting", "-i"])
+    }
+
+    fn in_shell(words: &[&str]) -> Self {
         let sandbox = Sandbox::new();
-        let mut bash = CommandBuilder::new("bash");
-        bash.env_clear();
-        sandbox.command("bash").get_envs().for_each(|(name, value)| bash.env(name, value.unwrap()));
-        bash.env("PS1", "prompt> ");
-        bash.env("TERM", "xterm");
-        bash.args(["--norc", "--noediting", "-i"]);
-        bash.cwd(sandbox.path("work"));
+        // Without this folder, fish starts to index the manual pages.
+        sandbox.write("home/.local/share/fish/generated_completions/none", "");
+        let mut shell = CommandBuilder::from_argv(words.iter().map(Into::into).collect());
+        shell.env_clear();
+        sandbox.command("sh").get_envs().for_each(|(name, value)| shell.env(name, value.unwrap()));
+        shell.env("PS1", "prompt> ");
+        shell.env("TERM", if words[0] == "fish" { "dumb" } else { "xterm" });
+        shell.cwd(sandbox.path("work"));
         let pair = native_pty_system().openpty(PtySize::default()).unwrap();
-        let shell = pair.slave.spawn_command(bash).unwrap();
+        let shell = pair.slave.spawn_command(shell).unwrap();
         let (mut reader, (sender, screen)) = (pair.master.try_clone_reader().unwrap(), channel());
         std::thread::spawn(move || {
             let mut buffer = [0; 4096];
@@ -141,6 +146,67 @@ fn ctrl_z_stops_and_ctrl_c_ends_the_command() {
     person.types("this\n").sees("got this");
     person.types("\x03").sees("prompt> ");
     person.types("echo status=$?\n").sees("status=130");
+}
+
+#[test]
+fn an_alias_that_was_stopped_shows_as_it_was_typed_and_keeps_its_status() {
+    for words in [
+        &["bash", "--norc", "--noediting"][..],
+        &["zsh", "-f", "+Z", "+o", "promptsp", "+o", "promptcr"],
+    ] {
+        if !tests_shell(words[0]) {
+            continue;
+        }
+        let mut person = Person::in_shell(words);
+        person.gets(&format!(r#"eval "$(tokcut hook {})""#, words[0]));
+        // The first has a view, and the second replaces tokcut.
+        for (name, line) in [("pytest", "pytest -x"), ("git", "git log -3")] {
+            person.sandbox.program(name, "echo ready >&2; read _; exit 3");
+            person.enters(line).sees("ready");
+            person.types("\x1a").sees("prompt> ");
+            assert!(person.gets("jobs").ends_with(&format!("  {line}\n")), "{words:?}");
+            person.enters("fg").sees(line);
+            person.types("\n").sees("prompt> ");
+            assert_eq!(person.gets("echo $?"), "3\n", "{words:?}");
+            person.enters(&format!("true && {line}")).sees("ready");
+            person.types("\x1a").sees("prompt> ");
+            person.enters("fg").types("\n").sees("prompt> ");
+            assert_eq!(person.gets("echo $?"), "3\n", "{words:?}");
+            person.enters(&format!("for i in 1 2; do {line}; done")).sees("ready");
+            person.types("\x03").sees("prompt> ");
+            assert_eq!(person.gets("echo $?"), "130\n", "{words:?}");
+        }
+        person.sandbox.program("pytest", "[ -t 1 ] || seq 9000");
+        assert_eq!(person.gets("pytest | wc -l").trim(), "9000", "{words:?}");
+        person.sandbox.program("git", r#"printf '[%s]' "$@"; echo"#);
+        let printed = person.gets(r#"git '' 'a b' '$c' '=;' \~ $'\n' '#' "'"; command git"#);
+        assert_eq!(printed, "[][a b][$c][=;][~][\n][#][']\n[]\n", "{words:?}");
+    }
+}
+
+#[test]
+fn a_job_of_fish_shows_its_arguments() {
+    if tests_shell("fish") {
+        let setup = "tokcut hook fish | source; function fish_prompt; echo 'prompt> '; end";
+        let mut person = Person::in_shell(&["fish", "-N", "-C", setup]);
+        person.sandbox.program("pytest", r#"echo "ready $2" >&2; read _"#);
+        person.types("pytest -k '(a) $b'\n").sees("ready (a) $b");
+        person.types("\x1a").sees("prompt> ");
+        person.types("jobs\n").sees("-- pytest -k '(a) $b'");
+    }
+}
+
+#[test]
+fn in_bash_an_alias_runs_once_and_leaves_the_users_trap_and_aliases() {
+    let mut person = Person::at_prompt();
+    person.sandbox.program("git", r#"echo "[$*]"; exit 3"#);
+    person.gets(r#"eval "$(tokcut hook bash)"; alias git='git -p'; trap : DEBUG"#);
+    assert_eq!(
+        person.gets("git 'a;' '$b'; echo $?; trap -p DEBUG"),
+        "[-p a; $b]\n3\ntrap -- ':' DEBUG\n"
+    );
+    assert_eq!(person.gets("git c; \\git d"), "[-p c]\n[d]\n");
+    assert_eq!(person.gets("trap 'git e' DEBUG; trap - DEBUG; echo f"), "[-p e]\nf\n");
 }
 
 #[test]

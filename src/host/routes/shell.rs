@@ -56,7 +56,11 @@ impl Description for Shell {
     fn answer(&self, call: &mut Call) -> Option<String> {
         let template = match self {
             Self::Fish => include_str!("../../../integrations/shell/aliases.fish"),
-            _ => include_str!("../../../integrations/shell/aliases.sh"),
+            Self::Bash => include_str!("../../../integrations/shell/aliases.sh"),
+            Self::Zsh => concat!(
+                include_str!("../../../integrations/shell/job.zsh"),
+                include_str!("../../../integrations/shell/aliases.sh")
+            ),
         };
         let names = names(&Settings::load_or_warn()).join(" ");
         let binary = self.quote(&call.installation.binary);
