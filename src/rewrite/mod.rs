@@ -4,6 +4,7 @@
 //! wrapped only if what it prints goes to whoever reads the whole line's output.
 
 mod commands;
+mod limits;
 mod outputs;
 mod printers;
 mod secrets;
@@ -47,7 +48,7 @@ pub(crate) struct Insertion {
 /// What to insert, in the order of the line. `program` is shell text that runs tokcut.
 /// Empty if there is nothing to wrap, or any doubt.
 pub(crate) fn insertions(line: &str, catalog: &Catalog, program: &str) -> Vec<Insertion> {
-    let line = &commands::for_reader(line).unwrap_or_default();
+    let line = &limits::for_reader(line).unwrap_or_default();
     let mut wraps: Vec<(Wrap, bool)> = line
         .pipelines
         .iter()
@@ -88,7 +89,7 @@ pub(crate) fn insertions(line: &str, catalog: &Catalog, program: &str) -> Vec<In
 
 /// For each pipeline, a sentence on why [`insertions`] wraps it or not.
 pub(crate) fn reasons(line: &str, catalog: &Catalog, program: &str) -> Vec<String> {
-    let Some(parsed) = commands::for_reader(line) else {
+    let Some(parsed) = limits::for_reader(line) else {
         return vec!["the line is left alone: it is not bash, or too long or too nested".into()];
     };
     let reason = |Pipeline { stages, .. }: &Pipeline| {
@@ -122,7 +123,7 @@ pub(crate) fn rewrite(line: &str, catalog: &Catalog, program: &str) -> Option<St
 
 /// The filter of each command that would be wrapped.
 pub(crate) fn choices(line: &str, catalog: &Catalog) -> Vec<Choice> {
-    let line = &commands::for_reader(line).unwrap_or_default();
+    let line = &limits::for_reader(line).unwrap_or_default();
     line.pipelines
         .iter()
         .filter_map(|pipeline| Some(wrap(&pipeline.stages, line, catalog).ok()?.choice))

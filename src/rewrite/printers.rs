@@ -1,7 +1,7 @@
 //! What prints a line's output, for text that is compacted after the whole line has run.
 
-use super::commands::{self, Command, Flow, Pipeline};
-use super::{trace, word};
+use super::commands::{Command, Flow, Pipeline};
+use super::{limits, trace, word};
 use crate::catalog::{Catalog, Choice};
 
 /// The shell's own commands that print nothing when they succeed.
@@ -41,7 +41,7 @@ impl Echo {
 /// The line's printers in the order in which they stand, and how far they keep to that order.
 /// Commands that print only errors or blank lines are left out. `None` if it cannot be parsed.
 pub(crate) fn printers(line: &str, catalog: &Catalog) -> Option<(Vec<Printer>, Flow)> {
-    let parsed = commands::for_reader(line)?;
+    let parsed = limits::for_reader(line)?;
     let mut printers = Vec::new();
     for Pipeline { stages, is_conditional, .. } in &parsed.pipelines {
         if let [Some(command)] = stages.as_slice() {

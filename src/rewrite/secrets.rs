@@ -2,13 +2,13 @@
 
 use rable::{Node, NodeKind};
 
-use super::commands::{self, text};
-use super::word;
+use super::commands::text;
+use super::{limits, word};
 use crate::catalog::Catalog;
 use crate::sys::shell;
 
 pub(super) fn is_anywhere_in(line: &str, catalog: &Catalog) -> bool {
-    let parsed = commands::for_reader(line);
+    let parsed = limits::for_reader(line);
     is_among(&parsed.map_or_else(|| guess_commands(line), |line| line.all_commands), catalog)
 }
 
