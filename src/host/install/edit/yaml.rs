@@ -3,29 +3,45 @@
 use std::str::FromStr;
 
 use anyhow::{Context, Result, anyhow, ensure};
-use yaml_edit::{Document, Mapping, YamlFile};
-use yaml_rust2::{Yaml, YamlLoader};
+use yaml_edit::{Document, Mapping, Sequence, YamlFile, YamlNode};
 
 use super::{Edit, change_text, decode};
 
 const NAME: &str = "tokcut";
+const NOT_PLAIN: &str =
+    "its `plugins.enabled` is not a plain list; add or remove `tokcut` there by hand";
 
 pub(crate) struct EnabledPlugin;
 
 impl Edit for EnabledPlugin {
     fn add(&self, text: &[u8]) -> Result<Vec<u8>> {
-        let enabled = |config: &Yaml| listed(config, "enabled") && !listed(config, "disabled");
-        change_text(text, |text| change_until(text, enabled, enable))
+        change_text(text, |text| {
+            let (file, Some(root)) = parse(text)? else {
+                let gap = if text.is_empty() || text.ends_with('\n') { "" } else { "\n" };
+                return Ok(format!("{text}{gap}plugins:\n  enabled: [{NAME}]\n"));
+            };
+            let fresh = Document::from_str(&format!("enabled: [{NAME}]\n"))?;
+            let Some(plugins) = child(&root, "plugins", YamlNode::as_mapping)? else {
+                root.set("plugins", fresh.as_mapping().context(NOT_PLAIN)?);
+                return checked(text, &file);
+            };
+            plugins.get_sequence("disabled").inspect(take_out);
+            match child(&plugins, "enabled", YamlNode::as_sequence)? {
+                Some(list) if list.values().any(|item| item.yaml_eq(&NAME)) => {}
+                Some(list) => list.push(NAME),
+                None => plugins.set("enabled", fresh.get_sequence("enabled").context(NOT_PLAIN)?),
+            }
+            checked(text, &file)
+        })
     }
 
     fn remove(&self, text: &[u8]) -> Result<Vec<u8>> {
-        let unlist = |text: &str| {
-            change_mapping(text, |root| {
-                take_out(&root.get_mapping("plugins")?, "enabled");
-                Some(())
-            })
-        };
-        change_text(text, |text| change_until(text, |config| !listed(config, "enabled"), unlist))
+        change_text(text, |text| {
+            let (file, root) = parse(text)?;
+            let plugins = root.and_then(|root| root.get_mapping("plugins"));
+            plugins.and_then(|plugins| plugins.get_sequence("enabled")).inspect(take_out);
+            checked(text, &file)
+        })
     }
 
     fn entries(&self) -> String {
@@ -36,94 +52,59 @@ impl Edit for EnabledPlugin {
 impl EnabledPlugin {
     /// Whether Hermes is set to run its plugins in another process.
     pub(crate) fn runs_apart(text: &[u8]) -> bool {
-        let config = decode(text).and_then(|text| load(&text));
-        config.is_ok_and(|config| config["plugins"]["isolation"].as_str() == Some("host"))
+        let root = decode(text).and_then(|text| parse(&text)).ok().and_then(|(_, root)| root);
+        root.and_then(|root| root.get("plugins")?.get("isolation"))
+            .is_some_and(|it| it.yaml_eq(&"host"))
     }
 }
 
-fn enable(text: &str) -> Option<String> {
-    let config = load(text).ok()?;
-    // A key that is written out would hide the user's value from a merge.
-    let may_merge =
-        |parent: &Yaml, key: &str| parent[key].is_badvalue() && !parent["<<"].is_badvalue();
-    if may_merge(&config, "plugins") || may_merge(&config["plugins"], "enabled") {
-        return None;
-    }
-    if config.is_null() {
-        let gap = if text.is_empty() || text.ends_with('\n') { "" } else { "\n" };
-        return Some(format!("{text}{gap}plugins:\n  enabled: [{NAME}]\n"));
-    }
-    change_mapping(text, |root| {
-        let fresh = Document::from_str(&format!("enabled: [{NAME}]\n")).ok()?.as_mapping()?;
-        let Some(plugins) = root.get_mapping("plugins") else {
-            root.set("plugins", fresh);
-            return Some(());
-        };
-        take_out(&plugins, "disabled");
-        match plugins.get_sequence("enabled") {
-            Some(_) if listed(&config, "enabled") => {}
-            Some(list) => list.push(NAME),
-            None => plugins.set("enabled", fresh.get_sequence("enabled")?),
-        }
-        Some(())
-    })
+/// A file with no settings has no mapping.
+fn parse(text: &str) -> Result<(YamlFile, Option<Mapping>)> {
+    let file =
+        YamlFile::from_str(text).map_err(|error| anyhow!("it is not valid YAML: {error}"))?;
+    let root = file.document().and_then(|document| document.as_mapping());
+    let mut lines = text.lines().map(|line| line.trim_start_matches("---").trim());
+    let is_blank = lines.all(|line| line.is_empty() || line.starts_with('#'));
+    let one_mapping = is_blank || (root.is_some() && file.documents().count() == 1);
+    ensure!(one_mapping, "it does not hold one YAML mapping");
+    Ok((file, root))
 }
 
-fn take_out(plugins: &Mapping, key: &str) {
-    let Some(list) = plugins.get_sequence(key) else { return };
+/// The value of a key that is written once, and is of the wanted `kind`. Setting a key that may
+/// come from a merge would hide the user's value.
+fn child<T: Clone>(
+    parent: &Mapping,
+    key: &str,
+    kind: fn(&YamlNode) -> Option<&T>,
+) -> Result<Option<T>> {
+    let count = |key: &str| {
+        parent.keys().filter(|it| it.to_string().trim().trim_matches(['"', '\'']) == key).count()
+    };
+    ensure!(count(key) == 1 || count(key) + count("<<") == 0, NOT_PLAIN);
+    let value =
+        parent.get(key).filter(|value| !["", "~", "null"].contains(&value.to_string().trim()));
+    value.map(|value| kind(&value).cloned().context(NOT_PLAIN)).transpose()
+}
+
+/// Through an alias, an edit can reach another setting.
+fn checked(before: &str, file: &YamlFile) -> Result<String> {
+    let after = file.to_string();
+    if let (true, Some(old), Some(new)) = (after != before, parse(before)?.1, parse(&after)?.1) {
+        let mut others = old.iter().filter(|(key, _)| !key.yaml_eq(&"plugins"));
+        ensure!(
+            others.all(|(key, value)| new.get(&key).is_some_and(|it| it.yaml_eq(&value))),
+            NOT_PLAIN
+        );
+    }
+    Ok(after)
+}
+
+fn take_out(list: &Sequence) {
     for index in (0..list.len()).rev() {
         if list.get(index).is_some_and(|item| item.yaml_eq(&NAME)) {
             list.remove(index);
         }
     }
-}
-
-fn change_mapping(text: &str, change: impl FnOnce(&Mapping) -> Option<()>) -> Option<String> {
-    let file = YamlFile::from_str(text).ok()?;
-    change(&file.document()?.as_mapping()?)?;
-    Some(file.to_string())
-}
-
-/// A second parser checks the result: it must be `done`, and mean the same in all else.
-fn change_until(
-    text: &str,
-    done: impl Fn(&Yaml) -> bool,
-    change: impl FnOnce(&str) -> Option<String>,
-) -> Result<String> {
-    let before = load(text)?;
-    if done(&before) {
-        return Ok(text.to_owned());
-    }
-    let sound = |after: Yaml| done(&after) && all_else(after) == all_else(before);
-    change(text).filter(|changed| load(changed).is_ok_and(sound)).with_context(|| {
-        format!("its `plugins.enabled` is not a plain list; add or remove `{NAME}` there by hand")
-    })
-}
-
-fn load(text: &str) -> Result<Yaml> {
-    let documents = YamlLoader::load_from_str(text);
-    let mut documents = documents.map_err(|error| anyhow!("it is not valid YAML: {error}"))?;
-    let config = documents.pop().filter(|config| !config.is_badvalue()).unwrap_or(Yaml::Null);
-    let one_mapping = documents.is_empty() && (config.is_hash() || config.is_null());
-    ensure!(one_mapping, "it does not hold one YAML mapping");
-    Ok(config)
-}
-
-fn listed(config: &Yaml, key: &str) -> bool {
-    config["plugins"][key].as_vec().is_some_and(|list| list.contains(&Yaml::from_str(NAME)))
-}
-
-/// The settings without tokcut's entries, and without the containers that may be made for them.
-fn all_else(config: Yaml) -> Yaml {
-    let mut root = config.into_hash().unwrap_or_default();
-    if let Some(Yaml::Hash(plugins)) = root.get_mut(&Yaml::from_str("plugins")) {
-        for list in plugins.values_mut().filter_map(Yaml::as_mut_vec) {
-            list.retain(|item| item.as_str() != Some(NAME));
-        }
-        plugins.retain(|_, value| !value.is_null() && *value != Yaml::Array(Vec::new()));
-    }
-    root.retain(|_, value| !value.is_null() && *value != Yaml::Hash(Default::default()));
-    Yaml::Hash(root)
 }
 
 #[cfg(test)]
@@ -161,8 +142,8 @@ mod tests {
             ("plugins: {enabled: other}", "not a plain list"),
             ("x: &x [other]\nplugins:\n  enabled: *x\n", "not a plain list"),
             ("x: &x {enabled: [other]}\nplugins:\n  <<: *x\n", "not a plain list"),
-            // This would change `x`.
             ("plugins: {enabled: &x [other]}\nx: *x\n", "not a plain list"),
+            ("plugins: {}\nplugins: {enabled: [other]}\n", "not a plain list"),
         ] {
             let error = EnabledPlugin.add(text.as_bytes()).unwrap_err().to_string();
             assert!(error.contains(cause), "{text}: {error}");
