@@ -141,10 +141,8 @@ fn compress(path: &Path, dry_run: bool, accepted: &[usize]) -> Result<String> {
     accepted.iter().try_for_each(|&number| rewrite.accept(number))?;
     let was_asked = accepted.is_empty() && !dry_run && ask_person(&mut rewrite)?;
     let text = rewrite.text()?;
-    let mut options = diffy::DiffOptions::new();
-    options.set_original_filename(name.clone()).set_modified_filename(name.clone());
-    let patch = options.create_patch(&file.text, &text);
-    let mut report = if text == file.text { String::new() } else { patch.to_string() };
+    let diff = similar::TextDiff::from_lines(&file.text, &text);
+    let mut report = diff.unified_diff().header(&name, &name).to_string();
     for fault in &rewrite.rejected {
         report += &format!("Part of the reply was not used: {fault}\n");
     }
