@@ -173,7 +173,9 @@ impl Args {
             if self.uninstall { wiring.uninstall_changes() } else { wiring.install_changes() }?;
         let summary = match (changes.is_empty(), self.uninstall) {
             (true, true) => "not wired",
-            (true, false) => "already wired",
+            (true, false) if self.dry_run => "already wired",
+            // An earlier release's receipt may still have to be rewritten.
+            (true, false) => wiring.install(&changes).map(|()| "already wired")?,
             _ if self.dry_run => "would change (dry run)",
             (false, true) => wiring.uninstall(&changes).map(|()| "unwired")?,
             (false, false) => wiring.install(&changes).map(|()| "wired")?,

@@ -146,6 +146,25 @@ fn a_utf16_file_is_edited_as_such_and_restored() {
 }
 
 #[test]
+fn no_key_of_an_edited_file_reaches_the_receipts() {
+    let sandbox = Sandbox::new();
+    let key = "made-up-4711-q7Lm2Xv9";
+    // Where it can, the key stands on a line that the edit respells.
+    sandbox.write(SETTINGS, format!(r#"{{"env":{{"API_KEY":"{key}"}}}}"#));
+    sandbox.write("home/.codex/config.toml", format!("developer_instructions = 'API_KEY={key}'"));
+    sandbox.write("home/.hermes/config.yaml", format!("api_key: {key}"));
+    sandbox.write("home/.gemini/.env", format!("GEMINI_API_KEY={key}"));
+    sandbox.write("home/.bashrc", format!("export API_KEY={key}"));
+    let before = snapshot(&sandbox);
+    init(&sandbox, &[]);
+    let receipts = sandbox.bash("cat ~/.local/state/tokcut/wiring/*").succeeded();
+    let as_numbers = json!(b"4711").to_string();
+    assert!(!receipts.contains(key) && !receipts.contains(as_numbers.trim_matches(['[', ']'])));
+    init(&sandbox, &["--uninstall"]);
+    assert_eq!(snapshot(&sandbox), before);
+}
+
+#[test]
 fn a_linked_file_stays_a_link_and_keeps_its_mode() {
     let sandbox = lived_in();
     init(&sandbox, &[]);

@@ -138,6 +138,16 @@ fn an_upgrade_takes_out_a_setting_that_is_no_longer_used_and_leaves_its_script_h
 }
 
 #[test]
+fn an_upgrade_deletes_the_copies_of_the_users_files() {
+    for sandbox in RELEASES.map(home) {
+        let copies = || sandbox.bash("find ~ -name '*.original'").succeeded();
+        assert_ne!(copies(), "");
+        sandbox.tokcut(&["init", "bash", "claude", "gemini"]).succeeded();
+        assert_eq!(copies(), "");
+    }
+}
+
+#[test]
 fn uninstalling_restores_the_files_with_or_without_an_upgrade() {
     for upgrade in ["true", "tokcut init bash claude gemini"] {
         for sandbox in RELEASES.map(home) {

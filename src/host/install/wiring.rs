@@ -147,10 +147,10 @@ impl Wiring {
     }
 
     pub(crate) fn install(&self, changes: &[FileChange]) -> Result<()> {
-        for changes in changes.chunk_by(|one, next| one.site == next.site) {
-            let site = &self.sites[changes[0].site];
+        for (position, site) in self.sites.iter().enumerate() {
+            let changes: Vec<_> = changes.iter().filter(|change| change.site == position).collect();
             let mut receipt = self.receipt(site)?;
-            for change in changes {
+            for change in &changes {
                 receipt.note_new_folders(&change.path);
                 if let (Some((path, edit)), Some(new)) = (&site.shared, &change.new)
                     && *path == change.path
@@ -158,8 +158,10 @@ impl Wiring {
                     receipt.note_edit(change.old.clone(), new, &**edit);
                 }
             }
-            receipt.save()?;
-            changes.iter().try_for_each(FileChange::take)?;
+            if !changes.is_empty() || receipt.has_copy() {
+                receipt.save()?;
+            }
+            changes.into_iter().try_for_each(FileChange::take)?;
         }
         Ok(())
     }
@@ -186,7 +188,11 @@ impl Wiring {
     }
 
     fn receipt(&self, site: &Site) -> Result<Receipt> {
-        Receipt::load(self.name, &site.root)
+        let mut receipt = Receipt::load(self.name, &site.root)?;
+        if let Some((path, edit)) = &site.shared {
+            receipt.read_copy(path, &**edit)?;
+        }
+        Ok(receipt)
     }
 }
 
