@@ -62,7 +62,7 @@ pub(crate) struct Discovery {
 impl Discovery {
     pub(crate) fn read(catalog: &Catalog, scope: Scope, all: bool) -> Result<Self> {
         let replayer = Replayer::new(catalog);
-        let history = History::read(&scope, catalog, |call| replayer.replay(call))?;
+        let history = History::read(&scope, catalog, |agent, call| replayer.replay(agent, call))?;
         let conversations = history.conversations.values().filter(|talk| !talk.entries.is_empty());
         let (done, open): (Vec<_>, Vec<_>) = conversations
             .clone()

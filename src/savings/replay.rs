@@ -1,7 +1,7 @@
 //! Putting one recorded output through the filters that a hook would have chosen.
 
 use super::history::Call;
-use crate::agent::Reader;
+use crate::agent::{Agent, Reader};
 use crate::catalog::Catalog;
 use crate::engine::Extent;
 use crate::language::Io;
@@ -34,18 +34,18 @@ impl<'a> Replayer<'a> {
         Self { catalog, known_programs: catalog.programs() }
     }
 
-    pub(super) fn replay(&self, call: &Call) -> Finding {
+    pub(super) fn replay(&self, agent: &Agent, call: &Call) -> Finding {
         let tokens_before = tokens::estimate(call.shown.as_bytes());
         let status = Some(call.failed.into());
         let whole = |plan| vec![Part { bytes: 0..call.output.len(), plan: Some(plan), status }];
-        if let Some((words, choice)) = rewrite::sole_source(call.line, self.catalog)
+        if let Some((words, choice)) = rewrite::sole_source(&call.request.line, self.catalog)
             && !choice.known
         {
-            let included = compact(call, whole(Plan::new(self.catalog, choice)));
+            let included = compact(agent, call, whole(Plan::new(self.catalog, choice)));
             let outcome = Coverage::NoFilter(self.name(&words), included.unwrap_or(tokens_before));
             return Finding { outcome, tokens_before, tokens_after: tokens_before };
         }
-        let split = Split::of_line(self.catalog, call.line);
+        let split = Split::of_line(self.catalog, &call.request.line);
         let parts =
             split.map(|split| split.parts(call.output.as_bytes(), status)).unwrap_or_default();
         let filtered =
@@ -53,7 +53,7 @@ impl<'a> Replayer<'a> {
         let filter =
             filtered.max_by_key(|(size, _)| *size).map(|(_, plan)| plan.choice.filter.clone());
         let (outcome, tokens_after) =
-            match filter.and_then(|name| Some((name, compact(call, parts)?))) {
+            match filter.and_then(|name| Some((name, compact(agent, call, parts)?))) {
                 Some((name, tokens_after)) => (Coverage::Filtered(name), tokens_after),
                 None => (Coverage::NotReplayed, tokens_before),
             };
@@ -77,8 +77,8 @@ impl<'a> Replayer<'a> {
 }
 
 /// The tokens that the agent would have received. `None` if a filter does not load.
-fn compact(call: &Call, parts: Vec<Part>) -> Option<u64> {
-    let reader = Reader::named(call.agent);
+fn compact(agent: &Agent, call: &Call, parts: Vec<Part>) -> Option<u64> {
+    let reader = Reader::named(agent.name);
     let (mut printed, mut is_shorter) = (Extent::default(), false);
     for Part { bytes, plan, status } in parts {
         let output = &call.output.as_bytes()[bytes];
@@ -87,7 +87,7 @@ fn compact(call: &Call, parts: Vec<Part>) -> Option<u64> {
             continue;
         };
         plan.io = Io::Pipe;
-        plan.cwd = call.folder.into();
+        plan.cwd = call.request.folder.as_str().into();
         plan.reader = reader.clone();
         let (text, tally) = plan.replay(output, status).ok()?;
         printed.add(&text);

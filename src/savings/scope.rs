@@ -36,6 +36,10 @@ impl Scope {
         self.project.as_ref().is_none_or(|project| Path::new(folder).starts_with(project))
     }
 
+    pub(crate) fn covers(&self, milliseconds: i64, folder: &str) -> bool {
+        self.has_time(milliseconds) && self.has_folder(folder)
+    }
+
     /// `all projects, since 2026-01-31 00:00`
     pub(crate) fn describe(&self) -> String {
         let project = self.project.as_ref().map(|project| project.display().to_string());

@@ -40,7 +40,7 @@ struct Session {
 
 impl Sessions {
     pub(crate) fn read(catalog: &Catalog, scope: Scope, all: bool) -> Result<Self> {
-        let history = History::read(&scope, catalog, |_| ())?;
+        let history = History::read(&scope, catalog, |_, _| ())?;
         let sessions = history.conversations.into_iter().map(|((agent, id), talk)| Session {
             agent,
             id,

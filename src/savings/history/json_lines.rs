@@ -4,18 +4,29 @@ use std::fs::{self, File};
 use std::io::{self, BufReader};
 use std::path::{Path, PathBuf};
 
+use bstr::ByteSlice;
 use bstr::io::BufReadExt;
 use jiff::Timestamp;
+use serde_json::Value;
 
 use super::Reading;
 use super::progress::Progress;
 
 /// What one agent's rows mean.
-pub(super) trait RowReader {
-    /// `None` for a damaged row.
-    fn read_row(&mut self, line: &[u8], reading: &mut Reading) -> Option<()>;
+pub(super) trait RowReader: Default {
+    /// A row is parsed only if it has one of these, or the sign of a result while one is awaited.
+    const SIGNS: &[&str];
+    const RESULT_SIGN: &str;
 
-    fn end_file(&mut self, reading: &mut Reading);
+    /// `None` for a damaged row.
+    fn read_row(&mut self, row: &Value, reading: &mut Reading) -> Option<()>;
+
+    fn end_file(&mut self) {}
+}
+
+/// In Unix milliseconds.
+pub(super) fn time_of(row: &Value) -> Option<i64> {
+    Some(row["timestamp"].as_str()?.parse::<Timestamp>().ok()?.as_millisecond())
 }
 
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
@@ -27,29 +38,34 @@ struct Transcript {
 }
 
 /// Reads every transcript under `folder` that the scope may cover, oldest first.
-pub(super) fn read(
-    folder: &Path,
-    label: &'static str,
-    rows: &mut impl RowReader,
-    reading: &mut Reading,
-) {
-    let mut files = Vec::new();
+pub(super) fn read<R: RowReader>(folder: &Path, reading: &mut Reading) {
+    let (mut files, mut rows) = (Vec::new(), R::default());
     find_transcripts(folder, reading, &mut files);
     files.sort();
-    let mut progress = Progress::new(label, files.iter().map(|file| file.bytes).sum());
+    let mut progress =
+        Progress::new(reading.agent.title, files.iter().map(|file| file.bytes).sum());
     for Transcript { path, .. } in files {
         let outcome = File::open(&path).and_then(|file| {
             BufReader::with_capacity(1 << 16, file).for_byte_line(|line| {
                 progress.advance(line.len() as u64 + 1);
-                if rows.read_row(line.trim_ascii(), reading).is_none() {
+                if read_line(&mut rows, line.trim_ascii(), reading).is_none() {
                     reading.skipped.damaged_records += 1;
                 }
                 Ok(true)
             })
         });
-        rows.end_file(reading);
+        rows.end_file();
+        reading.drop_pending();
         outcome.unwrap_or_else(|error| reading.unreadable(&path, error));
     }
+}
+
+fn read_line<R: RowReader>(rows: &mut R, line: &[u8], reading: &mut Reading) -> Option<()> {
+    let is_awaited = !reading.pending.is_empty() && line.contains_str(R::RESULT_SIGN);
+    if is_awaited || R::SIGNS.iter().any(|sign| line.contains_str(sign)) {
+        return rows.read_row(&serde_json::from_slice(line).ok()?, reading);
+    }
+    (line.is_empty() || line.ends_with(b"}")).then_some(())
 }
 
 fn find_transcripts(folder: &Path, reading: &mut Reading, found: &mut Vec<Transcript>) {

@@ -12,11 +12,12 @@ use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
+use foldhash::HashMap;
 use serde::Serialize;
 
 use super::scope::Scope;
 use super::table::{NOTE, counted};
-use crate::agent::{AGENTS, Archive, ArchiveFormat};
+use crate::agent::{AGENTS, Agent, Archive, ArchiveFormat};
 use crate::catalog::Catalog;
 use crate::rewrite;
 use crate::store::ledger::{self, LedgerRecord};
@@ -24,14 +25,19 @@ use crate::store::ledger::{self, LedgerRecord};
 /// A run is looked for among this many calls on either side of its end, which keeps the join linear.
 const NEARBY_CALLS: usize = 100;
 
-/// A shell command that ran to its end.
+/// A shell command that an agent asked for.
+pub(super) struct Request {
+    session: String,
+    pub(super) folder: String,
+    /// In Unix milliseconds.
+    time: i64,
+    pub(super) line: String,
+}
+
+/// One that ran to its end.
 pub(super) struct Call<'a> {
-    pub(super) agent: &'static str,
-    session: &'a str,
-    pub(super) folder: &'a str,
-    /// From the request to the result, in Unix milliseconds.
-    time: RangeInclusive<i64>,
-    pub(super) line: &'a str,
+    pub(super) request: Request,
+    end: i64,
     /// As much of the output as was recorded.
     pub(super) output: &'a str,
     /// What the model was shown of it.
@@ -71,9 +77,12 @@ pub(super) struct History<T> {
 
 /// What the readers of each agent's records report to.
 struct Reading<'a> {
+    agent: &'static Agent,
     scope: &'a Scope,
+    /// By call id, until the result comes.
+    pending: HashMap<String, Request>,
     visit: &'a mut dyn FnMut(&Call),
-    skipped: Skipped,
+    skipped: &'a mut Skipped,
 }
 
 impl<T> History<T> {
@@ -81,35 +90,30 @@ impl<T> History<T> {
     pub(super) fn read(
         scope: &Scope,
         catalog: &Catalog,
-        mut examine: impl FnMut(&Call) -> T,
+        mut examine: impl FnMut(&Agent, &Call) -> T,
     ) -> Result<Self> {
         let mut history = Self { conversations: BTreeMap::new(), skipped: Skipped::default() };
-        let mut visit = |call: &Call| {
-            let choices = rewrite::choices(call.line, catalog);
-            let filters = choices.into_iter().map(|choice| choice.filter).collect();
-            let finding = examine(call);
-            // These tell even when the ledger is off or has been reset.
-            let through_tokcut = call.line.contains("tokcut exec ") || has_marker(call.shown);
-            let entry = Entry { time: call.time.clone(), filters, through_tokcut, finding };
-            history
-                .open(call.agent, call.session, call.folder, *call.time.end())
-                .entries
-                .push(entry);
-        };
-        let mut reading = Reading { scope, visit: &mut visit, skipped: Skipped::default() };
-        for (format, path) in archives().filter(|(_, path)| path.exists()) {
-            match format {
-                ArchiveFormat::ClaudeTranscripts => claude::read(&path, &mut reading),
-                ArchiveFormat::CodexRollouts => codex::read(&path, &mut reading),
-                ArchiveFormat::HermesDatabase => hermes::read(&path, &mut reading),
-            }
+        let mut skipped = Skipped::default();
+        for (agent, format, path) in archives().filter(|(.., path)| path.exists()) {
+            let visit = &mut |call: &Call| history.add(agent, call, catalog, examine(agent, call));
+            let pending = HashMap::default();
+            Reading { agent, scope, pending, visit, skipped: &mut skipped }.read(format, &path);
         }
-        history.skipped = reading.skipped;
+        history.skipped = skipped;
         for conversation in history.conversations.values_mut() {
             conversation.entries.sort_by_key(|entry| *entry.time.end());
         }
         history.skipped.damaged_records += ledger::read(|record| history.join(record, scope))?;
         Ok(history)
+    }
+
+    fn add(&mut self, agent: &Agent, call: &Call, catalog: &Catalog, finding: T) {
+        let Request { session, folder, time, line } = &call.request;
+        let filters = rewrite::choices(line, catalog).into_iter().map(|it| it.filter).collect();
+        // These tell even when the ledger is off or has been reset.
+        let through_tokcut = line.contains("tokcut exec ") || has_marker(call.shown);
+        let entry = Entry { time: *time..=call.end, filters, through_tokcut, finding };
+        self.open(agent.name, session, folder, call.end).entries.push(entry);
     }
 
     fn open(&mut self, agent: &str, id: &str, folder: &str, time: i64) -> &mut Conversation<T> {
@@ -128,7 +132,7 @@ impl<T> History<T> {
     /// the nearest that has the same filter.
     fn join(&mut self, record: &LedgerRecord, scope: &Scope) {
         let LedgerRecord { time, agent, session, project, filter, .. } = record;
-        if session.is_empty() || !scope.has_time(*time) || !scope.has_folder(project) {
+        if session.is_empty() || !scope.covers(*time, project) {
             return;
         }
         let conversation = self.open(agent, session, project, *time);
@@ -149,11 +153,11 @@ impl<T> History<T> {
 }
 
 /// Every place where an agent's history may be.
-fn archives() -> impl Iterator<Item = (ArchiveFormat, PathBuf)> {
-    let recorded = AGENTS.iter().filter_map(|agent| Some((agent, agent.history?)));
+fn archives() -> impl Iterator<Item = (&'static Agent, ArchiveFormat, PathBuf)> {
+    let recorded = AGENTS.iter().filter_map(|agent| Some((&**agent, agent.history?)));
     recorded.flat_map(|(agent, Archive { path, format })| {
         let folders = agent.profile_folders().unwrap_or_default();
-        folders.into_iter().map(move |folder| (format, folder.join(path)))
+        folders.into_iter().map(move |folder| (agent, format, folder.join(path)))
     })
 }
 
@@ -163,8 +167,19 @@ fn has_marker(output: &str) -> bool {
 }
 
 impl Reading<'_> {
-    fn covers(&self, time: i64, folder: &str) -> bool {
-        self.scope.has_time(time) && self.scope.has_folder(folder)
+    fn read(&mut self, format: ArchiveFormat, path: &Path) {
+        match format {
+            ArchiveFormat::ClaudeTranscripts => json_lines::read::<claude::Transcripts>(path, self),
+            ArchiveFormat::CodexRollouts => json_lines::read::<codex::Rollouts>(path, self),
+            ArchiveFormat::HermesDatabase => {
+                hermes::read(path, self).unwrap_or_else(|error| self.unreadable(path, error));
+            }
+        }
+        self.drop_pending();
+    }
+
+    fn drop_pending(&mut self) {
+        self.skipped.calls_without_output += self.pending.drain().count() as u64;
     }
 
     fn unreadable(&mut self, path: &Path, cause: impl Display) {
@@ -174,7 +189,7 @@ impl Reading<'_> {
 
 /// What to say when no call was found.
 pub(super) fn nothing_found(scope: &Scope) -> String {
-    let places: Vec<_> = archives().map(|(_, path)| path.display().to_string()).collect();
+    let places: Vec<_> = archives().map(|(.., path)| path.display().to_string()).collect();
     format!(
         "No shell commands of Claude Code, Codex or Hermes found ({}).\nLooked in {}.\n\
          Use one of them first, or look further back with --all.",
