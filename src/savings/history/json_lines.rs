@@ -10,7 +10,6 @@ use jiff::Timestamp;
 use serde_json::Value;
 
 use super::Reading;
-use super::progress::Progress;
 
 /// What one agent's rows mean.
 pub(super) trait RowReader: Default {
@@ -42,12 +41,10 @@ pub(super) fn read<R: RowReader>(folder: &Path, reading: &mut Reading) {
     let (mut files, mut rows) = (Vec::new(), R::default());
     find_transcripts(folder, reading, &mut files);
     files.sort();
-    let mut progress =
-        Progress::new(reading.agent.title, files.iter().map(|file| file.bytes).sum());
+    let progress = reading.progress(files.iter().map(|file| file.bytes).sum());
     for Transcript { path, .. } in files {
         let outcome = File::open(&path).and_then(|file| {
-            BufReader::with_capacity(1 << 16, file).for_byte_line(|line| {
-                progress.advance(line.len() as u64 + 1);
+            BufReader::with_capacity(1 << 16, progress.wrap_read(file)).for_byte_line(|line| {
                 if read_line(&mut rows, line.trim_ascii(), reading).is_none() {
                     reading.skipped.damaged_records += 1;
                 }
