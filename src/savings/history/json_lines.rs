@@ -1,13 +1,15 @@
 //! A folder of transcripts that have one JSON row a line.
 
-use std::fs::{self, File};
-use std::io::{self, BufReader};
+use std::collections::BTreeSet;
+use std::fs::File;
+use std::io::BufReader;
 use std::path::{Path, PathBuf};
 
 use bstr::ByteSlice;
 use bstr::io::BufReadExt;
 use jiff::Timestamp;
 use serde_json::Value;
+use walkdir::WalkDir;
 
 use super::Reading;
 
@@ -28,21 +30,11 @@ pub(super) fn time_of(row: &Value) -> Option<i64> {
     Some(row["timestamp"].as_str()?.parse::<Timestamp>().ok()?.as_millisecond())
 }
 
-#[derive(PartialEq, Eq, PartialOrd, Ord)]
-struct Transcript {
-    /// In Unix milliseconds. It comes first, so that files sort by it.
-    written: i64,
-    path: PathBuf,
-    bytes: u64,
-}
-
 /// Reads every transcript under `folder` that the scope may cover, oldest first.
 pub(super) fn read<R: RowReader>(folder: &Path, reading: &mut Reading) {
-    let (mut files, mut rows) = (Vec::new(), R::default());
-    find_transcripts(folder, reading, &mut files);
-    files.sort();
-    let progress = reading.progress(files.iter().map(|file| file.bytes).sum());
-    for Transcript { path, .. } in files {
+    let (files, mut rows) = (transcripts(folder, reading), R::default());
+    let progress = reading.progress(files.iter().map(|(.., bytes)| bytes).sum());
+    for (_, path, _) in files {
         let outcome = File::open(&path).and_then(|file| {
             BufReader::with_capacity(1 << 16, progress.wrap_read(file)).for_byte_line(|line| {
                 if read_line(&mut rows, line.trim_ascii(), reading).is_none() {
@@ -65,23 +57,19 @@ fn read_line<R: RowReader>(rows: &mut R, line: &[u8], reading: &mut Reading) -> 
     (line.is_empty() || line.ends_with(b"}")).then_some(())
 }
 
-fn find_transcripts(folder: &Path, reading: &mut Reading, found: &mut Vec<Transcript>) {
-    let mut search = || -> io::Result<()> {
-        for entry in fs::read_dir(folder)? {
-            let entry = entry?;
-            let (path, about) = (entry.path(), entry.metadata()?);
-            let written =
-                Timestamp::try_from(about.modified()?).unwrap_or_default().as_millisecond();
-            let is_transcript = about.is_file() && path.extension() == Some("jsonl".as_ref());
-            if about.is_dir() {
-                find_transcripts(&path, reading, found);
-            } else if is_transcript && reading.scope.has_time(written) {
-                found.push(Transcript { written, path, bytes: about.len() });
+/// When each was written, its path and its size, in that order.
+fn transcripts(folder: &Path, reading: &mut Reading) -> BTreeSet<(i64, PathBuf, u64)> {
+    let mut found = BTreeSet::new();
+    for entry in WalkDir::new(folder) {
+        match entry.and_then(|entry| Ok((entry.metadata()?, entry.into_path()))) {
+            Ok((about, path)) if about.is_file() && path.extension() == Some("jsonl".as_ref()) => {
+                let written = about.modified().ok().and_then(|time| Timestamp::try_from(time).ok());
+                found.insert((written.unwrap_or_default().as_millisecond(), path, about.len()));
             }
+            Ok(_) => {}
+            Err(error) => reading.unreadable(folder, error),
         }
-        Ok(())
-    };
-    if let Err(error) = search() {
-        reading.unreadable(folder, error);
     }
+    found.retain(|(written, ..)| reading.scope.has_time(*written));
+    found
 }
