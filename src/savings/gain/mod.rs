@@ -3,8 +3,9 @@
 mod csv;
 mod text;
 
+use std::cmp::Reverse;
 use std::collections::{BTreeMap, VecDeque};
-use std::ops::{AddAssign, Range};
+use std::ops::AddAssign;
 
 use anyhow::Result;
 use foldhash::HashMap;
@@ -132,14 +133,12 @@ pub(crate) struct Gain {
 
 impl Gain {
     pub(crate) fn read(scope: Scope, views: Views) -> Result<Self> {
-        let mut accumulator = Accumulator::default();
-        let zone = TimeZone::system();
-        let skipped_records =
-            ledger::read(|record| accumulator.enter(record, &scope, views, &zone))?;
-        let Accumulator { total, terminal, commands, days, history, .. } = accumulator;
-        let mut commands: Vec<NamedSum> =
-            commands.into_iter().filter(|row| !row.sum.is_empty()).collect();
-        commands.sort_by(|a, b| (b.sum.tokens_saved, &a.name).cmp(&(a.sum.tokens_saved, &b.name)));
+        let (mut sums, zone) = (Accumulator::default(), TimeZone::system());
+        let skipped_records = ledger::read(|record| sums.enter(record, &scope, views, &zone))?;
+        let Accumulator { total, terminal, commands, days, history, .. } = sums;
+        let mut commands = rows(commands);
+        commands.retain(|row| !row.sum.is_empty());
+        commands.sort_by_key(|row| Reverse(row.sum.tokens_saved));
         let [days, weeks, months] = ["%F", "%G-W%V", "%Y-%m"].map(|format| periods(&days, format));
         let asked = (scope, views);
         Ok(Self { total, terminal, commands, days, weeks, months, history, skipped_records, asked })
@@ -163,13 +162,17 @@ fn periods(days: &BTreeMap<Date, Sum>, format: &str) -> Vec<NamedSum> {
     for (day, &sum) in days {
         *sums.entry(day.strftime(format).to_string()).or_default() += sum;
     }
+    rows(sums)
+}
+
+fn rows(sums: BTreeMap<String, Sum>) -> Vec<NamedSum> {
     sums.into_iter().map(|(name, sum)| NamedSum { name, sum }).collect()
 }
 
 /// The run that a recall is charged to.
-#[derive(Clone, Copy)]
+#[derive(Clone)]
 struct Origin {
-    command: usize,
+    command: String,
     terminal: bool,
     in_project: bool,
     /// In the report, and not yet recalled.
@@ -181,14 +184,11 @@ struct Origin {
 struct Accumulator {
     total: Sum,
     terminal: Sum,
-    commands: Vec<NamedSum>,
-    command_index: HashMap<String, usize>,
+    commands: BTreeMap<String, Sum>,
     days: BTreeMap<Date, Sum>,
     history: VecDeque<HistoryEntry>,
     /// By the id of the saved output.
     origins: HashMap<u32, Origin>,
-    /// The last record's day and its milliseconds, since the next is mostly in it too.
-    day: (Date, Range<i64>),
 }
 
 impl Accumulator {
@@ -205,15 +205,15 @@ impl Accumulator {
             self.terminal += sum;
         } else {
             self.total += sum;
-            self.commands[origin.command].sum += sum;
-            let day = self.day(record.time, zone);
+            *self.commands.entry(origin.command.clone()).or_default() += sum;
+            let day = timestamp(record.time).to_zoned_datetime(zone.clone()).date();
             *self.days.entry(day).or_default() += sum;
         }
         if views.history {
             if !views.all && self.history.len() == RECENT_RUNS {
                 self.history.pop_front();
             }
-            let row = NamedSum { name: self.commands[origin.command].name.clone(), sum };
+            let row = NamedSum { name: origin.command, sum };
             let LedgerRecord { time, status, ms, .. } = *record;
             let agent = record.agent.to_string();
             self.history.push_back(HistoryEntry { time, row, agent, terminal, status, ms });
@@ -225,32 +225,15 @@ impl Accumulator {
         if record.recall
             && let Some(known) = ids.next().and_then(|id| self.origins.get_mut(&id))
         {
-            return std::mem::replace(known, Origin { awaits_recall: false, ..*known });
+            return std::mem::replace(known, Origin { awaits_recall: false, ..known.clone() });
         }
         let origin = Origin {
-            command: self.command(&record.filter),
+            command: record.filter.to_string(),
             terminal: record.terminal,
             in_project: scope.has_folder(&record.project),
             awaits_recall: !record.recall && !record.terminal && scope.has_time(record.time),
         };
-        self.origins.extend(ids.map(|id| (id, origin)));
+        self.origins.extend(ids.map(|id| (id, origin.clone())));
         origin
-    }
-
-    fn command(&mut self, name: &str) -> usize {
-        self.command_index.get(name).copied().unwrap_or_else(|| {
-            self.command_index.insert(name.to_owned(), self.commands.len());
-            self.commands.push(NamedSum { name: name.to_owned(), sum: Sum::default() });
-            self.commands.len() - 1
-        })
-    }
-
-    fn day(&mut self, time: i64, zone: &TimeZone) -> Date {
-        if !self.day.1.contains(&time) {
-            let now = timestamp(time).to_zoned_datetime(zone.clone());
-            let end = now.end_of_day().map_or(time, |end| end.timestamp().as_millisecond());
-            self.day = (now.date(), time..end);
-        }
-        self.day.0
     }
 }
