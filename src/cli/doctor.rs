@@ -5,7 +5,8 @@ use anyhow::{Result, ensure};
 
 use crate::host::doctor::health;
 use crate::host::{self, Description, HOSTS, Installation, Trial};
-use crate::savings::LastUse;
+use crate::savings::local_time;
+use crate::store::ledger;
 use crate::sys::settings::{self, Settings};
 
 #[derive(clap::Args)]
@@ -15,9 +16,10 @@ pub(super) struct Args {}
 pub(super) fn run(_: Args) -> Result<ExitCode> {
     let (installation, trial) = (Installation::new()?, Trial::new()?);
     let mut findings = vec![("tokcut", check_program(&installation, &trial))];
-    let last_use = LastUse::read();
+    let last_runs = ledger::last_runs();
     for host in HOSTS {
-        findings.push((host.title(), check_host(host, &installation, &trial, &last_use)));
+        let last_use = last_runs.get(host.name()).copied();
+        findings.push((host.title(), check_host(host, &installation, &trial, last_use)));
     }
     let mut out = io::stdout().lock();
     for (subject, finding) in &findings {
@@ -43,12 +45,12 @@ fn check_host(
     host: &dyn Description,
     installation: &Installation,
     trial: &Trial,
-    last_use: &LastUse,
+    last_use: Option<i64>,
 ) -> Result<String> {
-    let finding = health::check(host, installation, trial, last_use.of(host.name()))?;
+    let finding = health::check(host, installation, trial, last_use)?;
     let is_wired = host::is_touched(host, installation) || host.other_route().is_some();
-    Ok(match last_use.describe(host.name()) {
-        Some(last) => format!("{finding}; {last}"),
+    Ok(match last_use {
+        Some(time) => format!("{finding}; last went through tokcut {}", local_time(time)),
         None if host.is_agent() && is_wired => format!("{finding}; no run recorded yet"),
         None => finding,
     })

@@ -3,7 +3,6 @@
 mod discover;
 mod gain;
 mod history;
-mod last_use;
 mod replay;
 mod scope;
 mod session;
@@ -16,8 +15,7 @@ use serde::{Serialize, Serializer};
 
 pub(crate) use discover::Discovery;
 pub(crate) use gain::{Gain, Views};
-pub(crate) use last_use::LastUse;
-pub(crate) use scope::Scope;
+pub(crate) use scope::{Scope, local_time};
 pub(crate) use session::Sessions;
 
 // The options of the reports that read the agents' history.

@@ -2,6 +2,7 @@
 //! and no output.
 
 use std::borrow::Cow;
+use std::collections::BTreeMap;
 use std::fs::{self, File};
 use std::io::{self, BufRead, BufReader, Write};
 use std::path::{Path, PathBuf};
@@ -209,6 +210,18 @@ pub(crate) fn read(mut visit: impl FnMut(&LedgerRecord)) -> Result<u64> {
         skipped += read.with_context(|| format!("cannot read {}", path.display()))?;
     }
     Ok(skipped)
+}
+
+/// When each agent's last run ended. A ledger that cannot be read shows none.
+pub(crate) fn last_runs() -> BTreeMap<String, i64> {
+    let mut times = BTreeMap::new();
+    let _ = read(|record| {
+        if !record.recall {
+            let time = times.entry(record.agent.to_string()).or_default();
+            *time = record.time.max(*time);
+        }
+    });
+    times
 }
 
 fn read_file(path: &Path, visit: &mut impl FnMut(&LedgerRecord)) -> Result<u64> {
