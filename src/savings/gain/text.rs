@@ -155,14 +155,8 @@ fn graph(days: &[NamedSum]) -> Option<Table> {
 }
 
 fn history<'a>(events: impl Iterator<Item = &'a HistoryEntry>) -> Table {
-    let cells = |HistoryEntry {
-                     time,
-                     row: NamedSum { name, sum },
-                     agent,
-                     terminal,
-                     status,
-                     ms,
-                 }: &HistoryEntry| {
+    let cells = |event: &HistoryEntry| {
+        let HistoryEntry { time, row: NamedSum { name, sum }, agent, terminal, status, ms } = event;
         let is_run = sum.runs > 0;
         vec![
             local_time(*time).into(),
