@@ -4,12 +4,13 @@
 use std::borrow::Cow;
 use std::collections::BTreeMap;
 use std::fs::{self, File};
-use std::io::{self, BufRead, BufReader, Write};
+use std::io::{self, BufReader, Write};
 use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 
 use anyhow::{Context, Result, ensure};
 use bstr::ByteSlice;
+use bstr::io::BufReadExt;
 use serde::{Deserialize, Serialize};
 
 use super::saved::Saved;
@@ -226,33 +227,19 @@ pub(crate) fn last_runs() -> BTreeMap<String, i64> {
 
 fn read_file(path: &Path, visit: &mut impl FnMut(&LedgerRecord)) -> Result<u64> {
     ensure!(path.is_file(), "not a regular file");
-    let mut file = BufReader::with_capacity(64 << 10, File::open(path)?);
-    let (mut line, mut skipped) = (Vec::new(), 0);
-    while file.read_until(b'\n', &mut line)? > 0 {
-        for record in records(&line) {
-            match record {
-                Some(record) => visit(&record),
-                None => skipped += 1,
-            }
-        }
-        line.clear();
-    }
+    let mut skipped = 0;
+    BufReader::with_capacity(64 << 10, File::open(path)?).for_byte_line(|line| {
+        records(line).for_each(|record| record.map_or_else(|| skipped += 1, |it| visit(&it)));
+        Ok(true)
+    })?;
     Ok(skipped)
 }
 
 /// `None` for each damaged record. 0.1.0 wrote the record after a torn one on its line.
-fn records(lines: &[u8]) -> impl Iterator<Item = Option<LedgerRecord<'_>>> {
-    let (mut lines, mut rest) = (ByteSlice::lines(lines), &b""[..]);
+fn records(mut line: &[u8]) -> impl Iterator<Item = Option<LedgerRecord<'_>>> {
     std::iter::from_fn(move || {
-        while rest.is_empty() {
-            rest = lines.next()?;
-        }
-        let line = std::mem::take(&mut rest);
-        Some(parse(line).or_else(|| {
-            let end = line[1..].find(OPENING)? + 1;
-            rest = &line[end..];
-            parse(&line[..end])
-        }))
+        let end = line.get(1..)?.find(OPENING).map_or(line.len(), |at| at + 1);
+        line.split_off(..end).map(parse)
     })
 }
 
