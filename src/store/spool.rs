@@ -7,6 +7,8 @@ use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::{env, mem};
 
+use smart_default::SmartDefault;
+
 use super::folder;
 use super::saved::{self, Ending, Gap, Provenance};
 use crate::engine::Recall;
@@ -20,7 +22,9 @@ const MAX_MEMORY_BYTES: usize = 256 << 10;
 /// the limit if that is less.
 const MAX_TAIL_BYTES: u64 = 1 << 20;
 
+#[derive(SmartDefault)]
 pub(crate) struct Spool {
+    #[default(Place::Nowhere(String::new()))]
     place: Place,
     /// All output comes through it, so no file ever holds a credential.
     masker: Masker,
@@ -62,7 +66,7 @@ impl Spool {
     pub(crate) fn new(limits: settings::RecallLimits, origin: &Provenance) -> Self {
         let header = saved::header(origin);
         let head = header.len() as u64..header.len() as u64;
-        let mut spool = Self { head, place: Place::Memory(header), limits, ..Self::off("") };
+        let mut spool = Self { head, place: Place::Memory(header), limits, ..Self::default() };
         spool.limit_to(limits.run_mb.min(limits.total_mb));
         spool
     }
@@ -75,19 +79,7 @@ impl Spool {
 
     /// One that saves nothing. Markers give the reason.
     pub(crate) fn off(reason: &str) -> Self {
-        Self {
-            place: Place::Nowhere(reason.into()),
-            masker: Masker::default(),
-            head: 0..0,
-            max_head_bytes: 0,
-            limits: settings::RecallLimits::default(),
-            tail: VecDeque::new(),
-            max_tail_bytes: 0,
-            gap: Gap::default(),
-            ending: Ending::default(),
-            failure: None,
-            program: None,
-        }
+        Self { place: Place::Nowhere(reason.into()), ..Self::default() }
     }
 
     pub(crate) fn write(&mut self, bytes: &[u8]) {

@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use serde::Deserialize;
+use smart_default::SmartDefault;
 
 use crate::sys::toml_file::{self, Fault, Salvaged, Version1};
 use crate::sys::{dirs, text_file, warn};
@@ -29,19 +30,14 @@ pub(crate) struct Settings {
 }
 
 /// What wired agents are given.
-#[derive(Clone, Debug, Deserialize)]
+#[derive(Clone, Debug, Deserialize, SmartDefault)]
 #[serde(default, deny_unknown_fields)]
 pub(crate) struct Agents {
     /// Whether they are told that their output is compacted.
+    #[default(true)]
     pub(crate) note: bool,
     /// Filters that apply in Codex's code mode, beside tests, builds and installs. `*` is all.
     pub(crate) code_mode_filters: Vec<String>,
-}
-
-impl Default for Agents {
-    fn default() -> Self {
-        Self { note: true, code_mode_filters: Vec::new() }
-    }
 }
 
 #[derive(Clone, Copy, Debug, Default, Deserialize, PartialEq)]
@@ -53,61 +49,45 @@ pub(crate) enum Form {
 }
 
 /// Bytes of output past which a command's text is cut.
-#[derive(Clone, Copy, Debug, Deserialize)]
+#[derive(Clone, Copy, Debug, Deserialize, SmartDefault)]
 #[serde(default, deny_unknown_fields)]
 pub(crate) struct Budgets {
+    #[default(8_000)]
     pub(crate) build: usize,
+    #[default(24_000)]
     pub(crate) read: usize,
 }
 
-impl Default for Budgets {
-    fn default() -> Self {
-        Self { build: 8_000, read: 24_000 }
-    }
-}
-
 /// How much output is saved for `tokcut raw`, and for how long.
-#[derive(Clone, Copy, Debug, Deserialize)]
+#[derive(Clone, Copy, Debug, Deserialize, SmartDefault)]
 #[serde(default, deny_unknown_fields)]
 pub(crate) struct RecallLimits {
+    #[default(true)]
     pub(crate) enabled: bool,
+    #[default(7)]
     pub(crate) days: u32,
+    #[default(32)]
     pub(crate) run_mb: u32,
+    #[default(256)]
     pub(crate) total_mb: u32,
 }
 
-impl Default for RecallLimits {
-    fn default() -> Self {
-        Self { enabled: true, days: 7, run_mb: 32, total_mb: 256 }
-    }
-}
-
 /// Whether runs are recorded for `tokcut gain`.
-#[derive(Clone, Copy, Debug, Deserialize)]
+#[derive(Clone, Copy, Debug, Deserialize, SmartDefault)]
 #[serde(default, deny_unknown_fields)]
 pub(crate) struct Ledger {
+    #[default(true)]
     pub(crate) enabled: bool,
 }
 
-impl Default for Ledger {
-    fn default() -> Self {
-        Self { enabled: true }
-    }
-}
-
 /// The model behind `caveman compress`.
-#[derive(Clone, Debug, Deserialize)]
+#[derive(Clone, Debug, Deserialize, SmartDefault)]
 #[serde(default, deny_unknown_fields)]
 pub(crate) struct Compress {
     /// A program and its arguments. Empty means Claude Code.
     pub(crate) command: Vec<String>,
+    #[default(180)]
     pub(crate) seconds: u32,
-}
-
-impl Default for Compress {
-    fn default() -> Self {
-        Self { command: Vec::new(), seconds: 180 }
-    }
 }
 
 impl Settings {
