@@ -5,6 +5,7 @@ use std::fs::{self, File};
 use std::io::{self, Seek, Write};
 use std::ops::Range;
 use std::path::{Path, PathBuf};
+use std::sync::LazyLock;
 use std::{env, mem};
 
 use smart_default::SmartDefault;
@@ -40,7 +41,6 @@ pub(crate) struct Spool {
     ending: Ending,
     /// Why the file stops short of the output, if it does.
     failure: Option<String>,
-    program: Option<String>,
 }
 
 /// Each holds a header, then the head.
@@ -175,16 +175,13 @@ impl Spool {
 
     /// Writes the tail and the ending after the head.
     fn complete(&self, file: &File) -> io::Result<()> {
-        let (front, back) = self.tail.as_slices();
         let body = self.head.start..self.head.end + self.tail.len() as u64;
         // A draft of the last line, or an earlier tail, may follow the head.
         if !matches!(self.place, Place::Memory(_)) {
             file.set_len(self.head.end)?;
         }
-        if !self.tail.is_empty() {
-            file.write_all_at(front, self.head.end)?;
-            file.write_all_at(back, self.head.end + front.len() as u64)?;
-        }
+        let (front, back) = self.tail.as_slices();
+        file.write_all_at(&[front, back].concat(), self.head.end)?;
         saved::write_ending(file, body, &self.ending)
     }
 
@@ -212,7 +209,8 @@ impl Spool {
         self.store_last_line();
         self.ending = Ending { status, left_out, ..mem::take(&mut self.ending) };
         self.update();
-        Some(folder::id(self.path()?)?.into())
+        let Place::Named(_, path) = &self.place else { return None };
+        folder::id(path).map(String::from)
     }
 
     /// Makes the closed output readable at `path` too, if it is saved at all.
@@ -226,11 +224,6 @@ impl Spool {
         }
     }
 
-    /// The file that a marker has named.
-    fn path(&self) -> Option<&Path> {
-        if let Place::Named(_, path) = &self.place { Some(path) } else { None }
-    }
-
     pub(super) fn is_saving(&self) -> bool {
         !matches!(self.place, Place::Nowhere(_))
     }
@@ -241,10 +234,6 @@ impl Spool {
 
     pub(super) fn is_empty(&self) -> bool {
         self.head.is_empty()
-    }
-
-    fn program(&mut self) -> &str {
-        self.program.get_or_insert_with(own_name)
     }
 }
 
@@ -276,13 +265,13 @@ impl Recall for Spool {
             None if self.gap.bytes > 0 => format!(" (only {megabytes} MB saved, start and end)"),
             None => String::new(),
         };
-        format!("{} raw {id}{shortfall}", self.program())
+        format!("{} raw {id}{shortfall}", *OWN_NAME)
     }
 
     fn length(&mut self) -> usize {
         match &self.place {
             Place::Nowhere(reason) => "not saved, ".len() + reason.len(),
-            _ => self.program().len() + " raw ".len() + folder::ID_LENGTH,
+            _ => OWN_NAME.len() + " raw ".len() + folder::ID_LENGTH,
         }
     }
 }
@@ -305,7 +294,7 @@ fn cause(error: &io::Error) -> String {
 }
 
 /// `tokcut` if PATH leads to this program, so that the marker's command works as printed.
-fn own_name() -> String {
+static OWN_NAME: LazyLock<String> = LazyLock::new(|| {
     let own = env::current_exe().ok().filter(|own| !programs::is_plain_tokcut(own));
     own.as_deref().and_then(Path::to_str).map_or("tokcut".into(), shell::quote)
-}
+});
