@@ -2,17 +2,16 @@
 
 mod caveman;
 mod completions;
-mod discover;
 mod doctor;
 mod exec;
 mod filter;
 mod filters;
 mod gain;
+mod history;
 mod hook;
 mod init;
 mod raw;
 mod rewrite;
-mod session;
 #[cfg(test)]
 mod snapshots;
 mod uninstall;
@@ -26,6 +25,7 @@ use anyhow::Result;
 use clap::error::ErrorKind;
 use clap::{Parser, Subcommand};
 
+use crate::savings::{Discovery, Sessions};
 use crate::store;
 use crate::sys::settings::Settings;
 use crate::sys::{programs, shell, warn};
@@ -77,9 +77,11 @@ enum Command {
     /// Show the tokens that compaction has saved
     Gain(gain::Args),
     /// Replay the history of Claude Code, Codex and Hermes, to show what tokcut would have saved
-    Discover(discover::Args),
+    #[command(after_help = "Example:\n  tokcut discover --since 7d")]
+    Discover(history::Args),
     /// List recent conversations, and how much of each went through tokcut
-    Session(session::Args),
+    #[command(after_help = "Example:\n  tokcut session --since 7d")]
+    Session(history::Args),
     /// Print the completion script for a shell
     Completions(completions::Args),
 }
@@ -98,8 +100,8 @@ impl Command {
             Self::Hook(args) => hook::run(args),
             Self::Caveman(args) => caveman::run(args),
             Self::Gain(args) => gain::run(args),
-            Self::Discover(args) => discover::run(args),
-            Self::Session(args) => session::run(args),
+            Self::Discover(args) => history::run(args, Discovery::read),
+            Self::Session(args) => history::run(args, Sessions::read),
             Self::Completions(args) => completions::run(args),
         }
     }

@@ -18,25 +18,6 @@ pub(crate) use gain::{Gain, Views};
 pub(crate) use scope::{Scope, local_time};
 pub(crate) use session::Sessions;
 
-// The options of the reports that read the agents' history.
-#[derive(clap::Args)]
-pub(crate) struct Survey {
-    #[command(flatten)]
-    scope: Scope,
-    /// All of the history, not just 30 days, with no row left out
-    #[arg(long, short)]
-    pub(crate) all: bool,
-    /// How to print the report
-    #[arg(long, short, default_value = "text")]
-    pub(crate) format: Format,
-}
-
-impl Survey {
-    pub(crate) fn scope(&self) -> anyhow::Result<Scope> {
-        if self.all { Ok(self.scope.clone()) } else { self.scope.clone().or_recent() }
-    }
-}
-
 #[derive(Clone, Copy, clap::ValueEnum)]
 pub(crate) enum Format {
     Text,
