@@ -1,6 +1,5 @@
 use std::io::{self, IsTerminal, Write};
 use std::path::{Path, PathBuf};
-use std::process::ExitCode;
 
 use anyhow::{Context, Result};
 use clap::{Parser, Subcommand};
@@ -63,7 +62,7 @@ enum Action {
     Level(Level),
 }
 
-pub(super) fn run(args: Args) -> Result<ExitCode> {
+pub(super) fn run(args: Args) -> Result<()> {
     let or_default =
         |level: Option<Level>| level.unwrap_or_else(|| DefaultMode::load().default_level());
     match args.action.unwrap_or(Action::Status) {
@@ -78,7 +77,7 @@ pub(super) fn run(args: Args) -> Result<ExitCode> {
             writeln!(io::stdout(), "{report}")?;
         }
     }
-    Ok(ExitCode::SUCCESS)
+    Ok(())
 }
 
 fn switch(mode: Mode) -> Result<()> {

@@ -1,5 +1,4 @@
 use std::io::{self, Write};
-use std::process::ExitCode;
 
 use anyhow::Result;
 use clap::{CommandFactory, ValueEnum};
@@ -23,9 +22,8 @@ pub(super) enum Program {
     Caveman,
 }
 
-pub(super) fn run(args: Args) -> Result<ExitCode> {
-    io::stdout().write_all(script(args.shell, args.program).as_bytes())?;
-    Ok(ExitCode::SUCCESS)
+pub(super) fn run(args: Args) -> Result<()> {
+    Ok(io::stdout().write_all(script(args.shell, args.program).as_bytes())?)
 }
 
 pub(super) fn script(shell: Shell, program: Program) -> String {

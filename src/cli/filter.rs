@@ -1,5 +1,4 @@
 use std::io::{self, Read, Write};
-use std::process::ExitCode;
 
 use anyhow::{Context, Result};
 
@@ -29,7 +28,7 @@ pub(super) struct Args {
     line: LineArgs,
 }
 
-pub(super) fn run(args: Args) -> Result<ExitCode> {
+pub(super) fn run(args: Args) -> Result<()> {
     let settings = Settings::load_or_warn();
     let catalog = Catalog::load(&settings);
     let line = args.like.unwrap_or_default();
@@ -47,15 +46,14 @@ pub(super) fn run(args: Args) -> Result<ExitCode> {
         let read = io::stdin().take(Split::MAX_BYTES as u64 + 1).read_to_end(&mut output);
         if read.context("cannot read standard input")? <= Split::MAX_BYTES {
             split.compact(&output, args.status, &settings, Plan::here, &mut io::stdout())?;
-            return Ok(ExitCode::SUCCESS);
+            return Ok(());
         }
         io::stdout().write_all(&output)?;
     }
     let Some(mut plan) = plan.filter(|plan| plan.io != Io::Raw && !settings::switched_off()) else {
         sys::debug("the text passes as it is: TOKCUT is off, or no filter is sure to be for it");
         io::copy(&mut io::stdin(), &mut io::stdout())?;
-        io::stdout().flush()?;
-        return Ok(ExitCode::SUCCESS);
+        return Ok(io::stdout().flush()?);
     };
     plan.io = Io::Pipe;
     let ended = exec::filter_stdin(&args.line.apply(plan).here(), &settings, args.status);

@@ -1,8 +1,8 @@
-use std::io::{self, BufWriter, Write};
-use std::process::ExitCode;
+use std::io::{self, Write};
 
 use anyhow::{Context, Result};
 
+use super::say;
 use crate::savings::{self, Gain, Scope, Views};
 use crate::store::ledger;
 use crate::sys::settings::Settings;
@@ -29,9 +29,13 @@ enum Format {
     Csv,
 }
 
-pub(super) fn run(args: Args) -> Result<ExitCode> {
+pub(super) fn run(args: Args) -> Result<()> {
     if args.reset {
-        return reset();
+        match ledger::reset().context("cannot reset the ledger")? {
+            Some(aside) => say(&format!("Reset. The old ledger is now {}", aside.display())),
+            None => say("The ledger is already empty."),
+        }
+        return Ok(());
     }
     if !Settings::load_or_warn().ledger.enabled {
         crate::sys::warn("ledger.enabled is false in config.toml, so new runs are not counted");
@@ -40,20 +44,7 @@ pub(super) fn run(args: Args) -> Result<ExitCode> {
     match args.format {
         Format::Text => savings::print(&gain, savings::Format::Text)?,
         Format::Json => savings::print(&gain, savings::Format::Json)?,
-        Format::Csv => {
-            let mut out = BufWriter::new(io::stdout().lock());
-            gain.write_csv(&mut out)?;
-            out.flush()?;
-        }
+        Format::Csv => io::stdout().write_all(gain.csv().as_bytes())?,
     }
-    Ok(ExitCode::SUCCESS)
-}
-
-fn reset() -> Result<ExitCode> {
-    let message = match ledger::reset().context("cannot reset the ledger")? {
-        Some(aside) => format!("Reset. The old ledger is now {}", aside.display()),
-        None => "The ledger is already empty.".to_owned(),
-    };
-    writeln!(io::stdout(), "{message}")?;
-    Ok(ExitCode::SUCCESS)
+    Ok(())
 }

@@ -1,7 +1,6 @@
 //! `discover` and `session`, which read the agents' history and take the same options.
 
 use std::fmt::Display;
-use std::process::ExitCode;
 
 use anyhow::Result;
 use serde::Serialize;
@@ -25,9 +24,8 @@ pub(super) struct Args {
 pub(super) fn run<R: Display + Serialize>(
     args: Args,
     read: fn(&Catalog, Scope, bool) -> Result<R>,
-) -> Result<ExitCode> {
+) -> Result<()> {
     let catalog = Catalog::load(&Settings::load_or_warn());
     let scope = if args.all { args.scope } else { args.scope.or_recent()? };
-    savings::print(&read(&catalog, scope, args.all)?, args.format)?;
-    Ok(ExitCode::SUCCESS)
+    Ok(savings::print(&read(&catalog, scope, args.all)?, args.format)?)
 }

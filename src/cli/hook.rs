@@ -1,6 +1,5 @@
 use std::ffi::OsString;
 use std::io::{self, IsTerminal, Read, Write};
-use std::process::ExitCode;
 
 use anyhow::Result;
 
@@ -15,12 +14,12 @@ pub(super) struct Args {
     words: Vec<OsString>,
 }
 
-pub(super) fn run(args: Args) -> Result<ExitCode> {
+pub(super) fn run(args: Args) -> Result<()> {
     let word = |index: usize| args.words.get(index).and_then(|it| it.to_str()).unwrap_or_default();
     let stdin = io::stdin().lock();
     let limit = if stdin.is_terminal() { 0 } else { u64::MAX };
     if let Some(answer) = hook::answer(word(0), word(1), &mut stdin.take(limit)) {
         let _ = writeln!(io::stdout(), "{answer}");
     }
-    Ok(ExitCode::SUCCESS)
+    Ok(())
 }

@@ -1,10 +1,10 @@
-use std::io::{self, Write};
 use std::path::Path;
 use std::process::ExitCode;
 
 use anyhow::{Context, Result};
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 
+use super::say;
 use crate::host::{self, Description, FileChange, HOSTS, Installation, Preferences, Status};
 use crate::sys::dirs;
 
@@ -201,9 +201,4 @@ fn line_for(change: &FileChange) -> String {
     let entries =
         change.entries.as_ref().map(|entries| format!(" ({entries})")).unwrap_or_default();
     format!("  {} {}{entries}", change.verb(), path.display())
-}
-
-/// A reader that has left must not stop the work half way.
-fn say(line: &str) {
-    let _ = writeln!(io::stdout(), "{line}");
 }

@@ -17,7 +17,7 @@ mod snapshots;
 mod uninstall;
 
 use std::env;
-use std::io::{self, IsTerminal};
+use std::io::{self, IsTerminal, Write};
 use std::path::PathBuf;
 use std::process::ExitCode;
 
@@ -92,11 +92,11 @@ impl Command {
             Self::Exec(args) => exec::run(args),
             Self::Filter(args) => filter::run(args),
             Self::Raw(args) => raw::run(args),
-            Self::Rewrite(args) => rewrite::run(args),
-            Self::Filters(args) => filters::run(args),
-            Self::Init(args) => init::run(args),
+            Self::Rewrite(args) => return rewrite::run(args),
+            Self::Filters(args) => return filters::run(args),
+            Self::Init(args) => return init::run(args),
             Self::Uninstall(args) => uninstall::run(args),
-            Self::Doctor(args) => doctor::run(args),
+            Self::Doctor(args) => return doctor::run(args),
             Self::Hook(args) => hook::run(args),
             Self::Caveman(args) => caveman::run(args),
             Self::Gain(args) => gain::run(args),
@@ -104,6 +104,7 @@ impl Command {
             Self::Session(args) => history::run(args, Sessions::read),
             Self::Completions(args) => completions::run(args),
         }
+        .map(|()| ExitCode::SUCCESS)
     }
 }
 
@@ -152,6 +153,11 @@ fn line_meant_for_exec() -> Option<String> {
     let words: Vec<String> = words.skip_while(|word| word == "--").collect();
     let first = words.first().filter(|first| !Command::has_subcommand(first))?;
     (first.contains('/') || programs::find(first).is_some()).then(|| shell::join(&words))
+}
+
+/// A reader that has left must not stop the work half way.
+fn say(line: &str) {
+    let _ = writeln!(io::stdout(), "{line}");
 }
 
 fn reader_left(error: &anyhow::Error) -> bool {

@@ -1,7 +1,6 @@
 use std::io::{self, BufWriter, StdoutLock, Write};
 use std::mem;
 use std::ops::Range;
-use std::process::ExitCode;
 
 use anyhow::{Context, Result, ensure};
 use clap::builder::NonEmptyStringValueParser;
@@ -55,7 +54,7 @@ fn range(text: &str) -> Result<Range<usize>, String> {
     }
 }
 
-pub(super) fn run(args: Args) -> Result<ExitCode> {
+pub(super) fn run(args: Args) -> Result<()> {
     let settings = Settings::load_or_warn();
     let wanted = match args.id.as_deref() {
         None => Wanted::LastOutput,
@@ -90,7 +89,7 @@ pub(super) fn run(args: Args) -> Result<ExitCode> {
         ensure!(shown, "nothing in this output is named `{name}`; `--grep` searches its text");
     }
     ensure!(shown || !args.cut, "no line of this output was cut");
-    Ok(ExitCode::SUCCESS)
+    Ok(())
 }
 
 fn describe(saved: &Saved) -> String {

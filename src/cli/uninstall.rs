@@ -1,4 +1,3 @@
-use std::io::{self, Write};
 use std::path::{Component, Path};
 use std::process::ExitCode;
 use std::{env, fs};
@@ -6,7 +5,7 @@ use std::{env, fs};
 use anyhow::{Context, Result, ensure};
 use clap::Parser;
 
-use super::Cli;
+use super::{Cli, say};
 use crate::store;
 use crate::sys::{dirs, shell};
 
@@ -21,7 +20,7 @@ pub(super) struct Args {
     dry_run: bool,
 }
 
-pub(super) fn run(Args { dry_run }: Args) -> Result<ExitCode> {
+pub(super) fn run(Args { dry_run }: Args) -> Result<()> {
     let program = env::current_exe().and_then(fs::canonicalize);
     let program = program.context("cannot find the path of tokcut itself")?;
     let words = ["tokcut", "init", "--uninstall"].into_iter().chain(dry_run.then_some("--dry-run"));
@@ -46,7 +45,7 @@ pub(super) fn run(Args { dry_run }: Args) -> Result<ExitCode> {
         Some((prefix, manifest)) => remove_files(prefix, &manifest, dry_run)?,
         None => say(&format!("To remove the program itself, run: {}", removal_command(&program))),
     }
-    Ok(ExitCode::SUCCESS)
+    Ok(())
 }
 
 /// The program and the manifest go last, so that a failure can be mended and tried again.
@@ -91,9 +90,4 @@ fn removal_command(program: &Path) -> String {
         Some((_, command)) => (*command).to_owned(),
         None => shell::join(["rm", &program.to_string_lossy()]),
     }
-}
-
-/// A reader that has left must not stop the work half way.
-fn say(line: &str) {
-    let _ = writeln!(io::stdout(), "{line}");
 }
