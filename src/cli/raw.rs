@@ -1,5 +1,4 @@
 use std::io::{self, BufWriter, StdoutLock, Write};
-use std::mem;
 use std::ops::Range;
 
 use anyhow::{Context, Result, ensure};
@@ -142,28 +141,18 @@ fn print_lines(args: &Args, saved: &Saved, out: &mut impl Write) -> Result<usize
         // The line that a gap begins in has been counted by its saved start.
         passed +=
             numbers.len() as u64 - u64::from(matches!(passage, Passage::Gap(_)) && is_mid_line);
-        let was_mid_line = mem::replace(
-            &mut is_mid_line,
-            matches!(&passage, Passage::Line(_, line) if !line.ended),
-        );
+        let was_mid_line = is_mid_line;
+        is_mid_line = matches!(&passage, Passage::Line(_, line) if !line.ended);
         let was_cut = cut.peek().is_some_and(|range| range.start < passed);
         if numbers.end <= wanted.start || numbers.start >= wanted.end || (args.cut && !was_cut) {
             return Ok(());
         }
         match (passage, &args.grep) {
             (Passage::Gap(_), _) => {
-                let newline =
-                    if was_mid_line && wanted.contains(&numbers.start) && args.grep.is_none() {
-                        "\n"
-                    } else {
-                        ""
-                    };
-                writeln!(
-                    out,
-                    "{newline}[lines {}-{} were not saved]",
-                    numbers.start + 1,
-                    numbers.end
-                )
+                if was_mid_line && wanted.contains(&numbers.start) && args.grep.is_none() {
+                    writeln!(out)?;
+                }
+                writeln!(out, "[lines {}-{} were not saved]", numbers.start + 1, numbers.end)
             }
             (Passage::Line(_, line), None) => {
                 out.write_all(&line.text)?;
