@@ -26,15 +26,8 @@ pub(crate) enum Level {
 }
 
 impl Level {
-    pub(crate) fn name(self) -> &'static str {
-        match self {
-            Self::Lite => "lite",
-            Self::Full => "full",
-            Self::Ultra => "ultra",
-            Self::WenyanLite => "wenyan-lite",
-            Self::WenyanFull => "wenyan-full",
-            Self::WenyanUltra => "wenyan-ultra",
-        }
+    fn name(self) -> String {
+        self.to_possible_value().expect("no level is skipped").get_name().into()
     }
 
     /// The text for a system prompt. It is the same every time, so a prompt cache holds.
@@ -49,7 +42,7 @@ impl Level {
 
     fn fill(self, template: &str, style: &str) -> String {
         let style = text(&format!("{style} {self}"));
-        text(template).replace("{level}", self.name()).replace("{style}", style)
+        text(template).replace("{level}", &self.name()).replace("{style}", style)
     }
 
     /// `lite, full, ...`
@@ -60,7 +53,7 @@ impl Level {
 
 impl fmt::Display for Level {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        out.write_str(self.name())
+        out.write_str(&self.name())
     }
 }
 
@@ -79,8 +72,8 @@ impl Mode {
     }
 
     /// As it is stored: `off`, or a level.
-    pub(crate) fn name(self) -> &'static str {
-        self.level().map_or("off", Level::name)
+    pub(crate) fn name(self) -> String {
+        self.level().map_or("off".into(), Level::name)
     }
 }
 

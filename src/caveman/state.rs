@@ -52,8 +52,8 @@ impl StateFile {
         os::create_private_folders(&self.folder)?;
         self.refuse_linked_folder()?;
         let mut draft = tempfile::NamedTempFile::new_in(&self.folder)?;
-        let switch = state.switch.map_or("-", Mode::name);
-        writeln!(draft, "1 {switch} {}", state.told.map_or("fork", Mode::name))?;
+        let switch = state.switch.map_or("-".into(), Mode::name);
+        writeln!(draft, "1 {switch} {}", state.told.map_or("fork".into(), Mode::name))?;
         draft.persist(self.folder.join(&self.name))?;
         let _ = self.prune();
         Ok(())
