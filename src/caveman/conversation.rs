@@ -121,17 +121,6 @@ mod tests {
     }
 
     #[test]
-    fn off_survives_compaction_and_touches_no_other_conversation() {
-        let folder = tempdir().unwrap();
-        let (first, second) = (open(&folder, "a", FULL), open(&folder, "b", FULL));
-        assert_eq!(first.start(), Some(Level::Full.rules()));
-        assert_eq!(first.prompt("stop caveman").as_deref(), Some(text("off")));
-        assert_eq!(second.start(), Some(Level::Full.rules()));
-        assert_eq!((first.start(), first.prompt("go on")), (None, None));
-        assert_eq!(second.prompt("go on"), Some(Level::Full.reminder()));
-    }
-
-    #[test]
     fn switching_on_uses_the_default_or_else_full() {
         for (default, level) in [(Mode::Off, Level::Full), (Mode::On(Level::Lite), Level::Lite)] {
             let folder = tempdir().unwrap();

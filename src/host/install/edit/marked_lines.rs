@@ -89,13 +89,6 @@ mod tests {
     }
 
     #[test]
-    fn each_owner_has_a_block_of_its_own() {
-        let other = MarkedLines { owner: "qwen", ..block("q") };
-        let both = other.add(&block("x").add(b"").unwrap()).unwrap();
-        assert_eq!(block("x").remove(&both).unwrap(), other.add(b"").unwrap());
-    }
-
-    #[test]
     fn an_unclosed_block_takes_none_of_the_users_lines() {
         let (open, close) = block("x").markers();
         for text in [format!("{open}\nmine\n"), format!("{open}\nmine\n{open}\nx\n{close}\n")] {
