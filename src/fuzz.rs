@@ -89,8 +89,14 @@ fn setup(command: &str) -> Setup {
 /// A form feed after a line stands for a pause. What is printed is never longer than the text,
 /// and any cut is announced.
 fn compact(setup: Setup, output: &[u8]) {
-    const PAUSES: [Pause; 5] =
-        [Pause::Busy, Pause::Quiet, Pause::LongQuiet, Pause::Stalled, Pause::Signalled];
+    const PAUSES: [Pause; 6] = [
+        Pause::Busy,
+        Pause::Quiet,
+        Pause::LongQuiet,
+        Pause::Stalled,
+        Pause::Idle,
+        Pause::Signalled,
+    ];
     let budget = setup.budget;
     let mut compactor = Compactor::new(setup).expect("the filter was checked");
     for part in output.split_inclusive(|&byte| byte == 0x0c) {

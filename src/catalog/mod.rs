@@ -183,6 +183,8 @@ impl Catalog {
             args: choice.args.clone(),
             mode,
             purpose: choice.purpose,
+            is_free_text: choice.free_text,
+            is_window: choice.is_window(),
             budget,
             max_lines: usize::MAX,
             may_cut: true,

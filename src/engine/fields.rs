@@ -5,7 +5,7 @@ use std::rc::Rc;
 use crate::text::name::Name;
 
 /// The values are shared, since a rule gives what it remembers to every later record.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct Fields(Vec<(Name, Rc<[u8]>)>);
 
 impl Fields {

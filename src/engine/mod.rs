@@ -5,6 +5,7 @@
 
 pub(crate) mod account;
 mod fields;
+mod finding;
 mod format;
 mod guess;
 mod pipeline;

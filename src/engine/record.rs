@@ -1,9 +1,11 @@
 //! What stages pass to each other.
 
 use std::ops::Range;
+use std::rc::Rc;
 
 use super::account::lines::Lines;
 use super::fields::Fields;
+use super::finding::{Alone, Finding};
 use crate::language::template::Values;
 use crate::text::name::Name;
 
@@ -19,8 +21,8 @@ pub(crate) struct Record {
     pub(crate) lines: Lines,
     /// From its first input line to its last, with those between that were left out.
     pub(crate) span: Range<u64>,
-    /// The failing tests that it reports.
-    pub(crate) labels: Vec<Vec<u8>>,
+    /// The failing tests and diagnostics that it reports.
+    pub(crate) findings: Vec<Finding>,
     pub(crate) role: Role,
     /// Whether a pattern has matched it. Stages take care not to lose what none has.
     pub(crate) recognised: bool,
@@ -28,7 +30,7 @@ pub(crate) struct Record {
     pub(crate) unrecognised_text: u64,
 }
 
-/// What the budget needs to know about a record.
+/// What the report needs to know about a record.
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Role {
     pub(crate) priority: Priority,
@@ -40,12 +42,12 @@ pub(crate) struct Role {
     pub(crate) ends_step: bool,
     /// It is part of a diff, where every file gets a share of the budget.
     pub(crate) in_diff: bool,
+    /// The size of what it lists. Of a listing that is too long, the largest items are kept.
+    pub(crate) size: f32,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) enum Priority {
-    /// The tool will probably say this again, in more detail.
-    Provisional,
     Minor,
     #[default]
     Normal,
@@ -55,6 +57,7 @@ pub(crate) enum Priority {
 impl Role {
     pub(super) fn absorb(&mut self, other: Self) {
         self.ends_step |= other.ends_step;
+        self.size = self.size.max(other.size);
         if other.priority == Priority::Pinned {
             self.priority = Priority::Pinned;
         }
@@ -91,16 +94,25 @@ impl Record {
         self.text.trim_ascii_start().is_empty()
     }
 
-    /// Takes over what `other` stands for: its lines, labels and claims on the budget.
+    /// Takes over what `other` stands for: its lines, findings and claims on the room.
     pub(crate) fn absorb(&mut self, other: &mut Self) {
         self.lines.append(other.lines.take());
-        self.labels.append(&mut other.labels);
+        self.findings.append(&mut other.findings);
         if self.span.is_empty() {
             self.span = other.span.clone();
         } else if !other.span.is_empty() {
             self.span = self.span.start.min(other.span.start)..self.span.end.max(other.span.end);
         }
         self.role.absorb(other.role);
+    }
+
+    /// Lets its findings keep the text that they have now, before it is joined with that of others.
+    pub(crate) fn set_findings_apart(&mut self) {
+        let mut alone = None;
+        for finding in self.findings.iter_mut().filter(|finding| finding.alone.is_none()) {
+            let copy = || Rc::new(Alone { text: self.text.clone(), fields: self.fields.clone() });
+            finding.alone = Some(alone.get_or_insert_with(copy).clone());
+        }
     }
 
     /// Applies a `tag` key: absent, it changes nothing; empty, it removes the tag.
@@ -111,7 +123,7 @@ impl Record {
     }
 
     pub(crate) fn is_tagged(&self, tags: &[Name]) -> bool {
-        self.tag.as_ref().is_some_and(|tag| tags.contains(tag))
+        tags.contains(&self.tag.unwrap_or(Name::EMPTY))
     }
 
     /// A stage's `on` names the tags that it works on. With none, it takes untagged records.
@@ -132,7 +144,7 @@ impl Record {
 
     /// Roughly the memory that holding it takes.
     pub(crate) fn size(&self) -> usize {
-        let labels: usize = self.labels.iter().map(|label| label.len() + 64).sum();
-        size_of::<Self>() + self.text.len() + self.lines.size() + self.fields.size() + labels
+        let findings: usize = self.findings.iter().map(Finding::size).sum();
+        size_of::<Self>() + self.text.len() + self.lines.size() + self.fields.size() + findings
     }
 }

@@ -21,8 +21,8 @@ const NONSENSE: [&str; 2] = ["error: zq7 quux went sideways (code 93)", "Quux we
 pub(crate) const ORDINARY_LINES: &str = include_str!("ordinary-lines.txt");
 
 pub(crate) const TAG_KEYS: [&str; 7] = ["on", "start", "take", "more", "end", "header", "when"];
-const TEMPLATE_KEYS: [&str; 9] =
-    ["text", "by", "item", "footer", "mark", "marked", "same", "equal", "label"];
+const TEMPLATE_KEYS: [&str; 11] =
+    ["text", "by", "item", "footer", "mark", "marked", "same", "equal", "label", "finding", "size"];
 const FIELD_KEYS: [&str; 4] = ["remember", "last", "fields", "sum"];
 
 /// The names that a filter defines, beside those that stages do.
@@ -50,7 +50,7 @@ pub(crate) fn check(source: &Source, library: &Library) -> Result<()> {
 
     let set = |names: &[&str]| names.iter().map(|&name| name.into()).collect();
     let mut names = Names {
-        tags: set(&["diff", "prefix"]),
+        tags: set(&["", "diff", "prefix"]),
         fields: set(&["text", "count", "items", "others", "file", "dir"]),
         states: set(&["start"]),
     };

@@ -11,8 +11,8 @@ const BUSY: Duration = Duration::from_millis(800);
 /// A long pause is this many short ones.
 const LONG: u32 = 4;
 const STALLED: Duration = Duration::from_secs(5);
-/// A long run's limits grow with time, so a stall may have room later that it lacked at first.
-const STALLED_AGAIN: Duration = Duration::from_secs(15);
+/// After a stall, and again and again: a long run's limits grow, so it may have room later.
+const IDLE: Duration = Duration::from_secs(15);
 
 pub(crate) struct Pace {
     quiet: Duration,
@@ -62,9 +62,9 @@ impl Pace {
             Pause::LongQuiet => {
                 (self.next_quiet, self.busy) = (Some((STALLED, Pause::Stalled)), None)
             }
-            Pause::Stalled | Pause::Signalled => {
-                let again = self.last_output.elapsed() + STALLED_AGAIN;
-                (self.next_quiet, self.busy) = (Some((again, Pause::Stalled)), None);
+            Pause::Stalled | Pause::Idle | Pause::Signalled => {
+                let again = self.last_output.elapsed() + IDLE;
+                (self.next_quiet, self.busy) = (Some((again, Pause::Idle)), None);
             }
         }
     }

@@ -8,3 +8,4 @@ pub(crate) mod pattern;
 pub(crate) mod pattern_set;
 pub(crate) mod severity;
 pub(crate) mod shape;
+pub(crate) mod trace;

@@ -1,20 +1,17 @@
 //! What a line says about failure, judged by wording that many tools share.
 
 use std::cell::RefCell;
-use std::sync::LazyLock;
 
-use regex::bytes::Regex;
-
-use super::pattern;
 use super::pattern_set::Together;
 
 /// Only this much of a line is judged.
 const MAX_JUDGED: usize = 300;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Severity {
     /// It says that a test passed, whatever the test's title holds.
     Pass,
+    #[default]
     Plain,
     Warning,
     /// It has a word such as "failed", but may be a test's title or a log's chatter.
@@ -30,7 +27,7 @@ pub(crate) enum Severity {
 }
 
 /// The first that matches decides. A counted repetition of `.` would multiply the automaton.
-const FORMS: [(Severity, &str); 10] = [
+const FORMS: [(Severity, &str); 11] = [
     (
         Severity::Failure,
         concat!(
@@ -43,7 +40,7 @@ const FORMS: [(Severity, &str); 10] = [
         Severity::Pass,
         concat!(
             r"^ *(?:\[\w+\] +)?(?:✓|✔|√|ok[ \t]|PASS(?:ED)?\b|--- PASS|\(pass\) |\[ +(?:OK|PASSED) +\]",
-            r"|=== (?:RUN|PAUSE|CONT)|\[ RUN +\])|\.\. ?(?:ok|OK|[Pp]assed)\b| PASSED\b| passed (?:\(|on )",
+            r"|=== (?:RUN|PAUSE|CONT)|\[ RUN +\])|\.\. ?(?:ok|OK|[Pp]assed)$|^\S+::.* PASSED\b",
         ),
     ),
     (
@@ -69,6 +66,8 @@ const FORMS: [(Severity, &str); 10] = [
             r"|\b[1-9]\d* (?:failed|failing|failures?|errors?)\b|\b(?:Failures|Errors): [1-9]",
         ),
     ),
+    // In the middle of a line, a word of passing may be part of an error.
+    (Severity::Pass, r"\.\. ?(?:ok|OK|[Pp]assed)\b| PASSED\b| passed (?:\(|on )"),
     (
         Severity::Plain,
         r"(?i:\b(?:0|no) (?:failed|failures|errors)\b|\b(?:failures|errors|failed)[:=] ?0\b)",
@@ -100,49 +99,6 @@ pub(crate) fn of(line: &[u8]) -> Severity {
     first.map_or(Severity::Plain, |form| FORMS[form].0)
 }
 
-/// A line of a stack trace.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Frame {
-    Own,
-    Library,
-}
-
-pub(crate) fn frame(line: &[u8]) -> Option<Frame> {
-    static FRAME: LazyLock<Regex> = LazyLock::new(|| {
-        constant(concat!(
-            r#"^\s*(?:File ".+", line \d+|(?:at|❯) \S.*[\d)]$|(?:from |# )?\S+:\d+:in |#\d+ +(?:0x|/)"#,
-            r#"|\S+\.go:\d+(?: \+0x\w+)?$|\S+\.py:\d+:? in )|^ \S+\.\w+:\d+(?:: |$| in )"#,
-        ))
-    });
-    static LIBRARY: LazyLock<Regex> = LazyLock::new(|| {
-        constant(concat!(
-            r"site-packages|dist-packages|/lib/python\d|<frozen |node_modules|[( ]node:|[( ]internal/|/gems/|/lib/ruby/",
-            r"|/vendor/|/rustc/|\.cargo/registry|/pkg/mod/|/src/(?:runtime|testing|reflect)/|<anonymous>\)$",
-            r"|at (?:\S+/)?(?:java|javax|jdk|sun|scala|kotlin|junit|System|org\.(?:junit|testng|gradle|apache|springframework))\.",
-        ))
-    });
-    let line = &line[..line.len().min(MAX_JUDGED)];
-    FRAME.is_match(line).then(|| if LIBRARY.is_match(line) { Frame::Library } else { Frame::Own })
-}
-
-/// The class of the exception that a line names, such as `ValueError`.
-pub(crate) fn exception(line: &[u8]) -> Option<&[u8]> {
-    static CLASS: LazyLock<Regex> = LazyLock::new(|| constant(r"\b[A-Z]\w*(?:Error|Exception)\b"));
-    Some(CLASS.find(&line[..line.len().min(MAX_JUDGED)])?.as_bytes())
-}
-
-/// The first `file:line` in a line, without the file's folder.
-pub(crate) fn location(line: &[u8]) -> Option<Vec<u8>> {
-    static PLACE: LazyLock<Regex> =
-        LazyLock::new(|| constant(r#"[\w.-]+\.[A-Za-z]\w*(?::|", line )\d+"#));
-    let found = PLACE.find(&line[..line.len().min(MAX_JUDGED)])?;
-    Some(bstr::ByteSlice::replace(found.as_bytes(), "\", line ", ":"))
-}
-
-fn constant(source: &str) -> Regex {
-    pattern::compile(source).expect("a constant pattern")
-}
-
 #[cfg(test)]
 mod tests {
     use super::Severity::*;
@@ -163,23 +119,13 @@ mod tests {
             ("KeyError: 'id'", Error),
             ("src/tax.go:12:3: missing return", Located),
             ("Tests run: 4, Failures: 0, Errors: 2", Error),
+            ("error: lint PASSED but the upload was rejected", Error),
+            ("Summary: 41 PASSED, 2 FAILED", Error),
+            ("a.py::test_error[ValueError: x] PASSED [ 3%]", Pass),
             ("--- FAIL: TestTax (0.00s)", Failure),
             ("  1) Cart rounds half up", Failure),
         ] {
             assert_eq!(of(line.as_bytes()), expected, "{line}");
-        }
-    }
-
-    #[test]
-    fn frames_of_libraries_are_told_from_those_of_the_project() {
-        for (line, expected) in [
-            (r#"  File "/app/tax.py", line 4, in rate"#, Some(Frame::Own)),
-            (r#"  File "/usr/lib/python3.11/json/decoder.py", line 9"#, Some(Frame::Library)),
-            ("\tat org.junit.Assert.fail(Assert.java:89)", Some(Frame::Library)),
-            ("    at total (src/cart.js:7:3)", Some(Frame::Own)),
-            ("at last, the end", None),
-        ] {
-            assert_eq!(frame(line.as_bytes()), expected, "{line}");
         }
     }
 }

@@ -67,6 +67,22 @@ pub(crate) fn family(line: &[u8]) -> u64 {
     hasher.finish()
 }
 
+/// The number that a text starts with, times any unit of size after it, as in `2.9G`.
+pub(crate) fn quantity(text: &[u8]) -> Option<f32> {
+    let (mut value, mut scale, mut rest) = (0.0, None, text);
+    while let [byte, later @ ..] = rest {
+        match byte {
+            b'0'..=b'9' => value = value * 10.0 + f32::from(byte - b'0'),
+            b'.' | b',' if scale.is_none() => scale = Some(0.1),
+            _ => break,
+        }
+        (scale, rest) = (scale.map(|scale| scale * 10.0), later);
+    }
+    let power = rest.first().and_then(|unit| b"KMGT".iter().position(|known| known == unit));
+    let unit = 1024_f32.powi(power.map_or(0, |power| power as i32 + 1));
+    (rest.len() < text.len()).then_some(value / scale.unwrap_or(1.0) * unit)
+}
+
 /// A hash of the text as it is.
 pub(crate) fn exact(text: &[u8]) -> u64 {
     FixedState::default().hash_one(text)

@@ -138,7 +138,7 @@ fn a_long_diff_behind_a_shell_gives_every_file_a_share() {
     {
         let output = sandbox.tokcut(&["exec", "--", "bash", "-c", line]).succeeded();
         assert_eq!(output.matches(shown).count(), 3, "{output}");
-        assert!(output.contains("line counts:\n first "), "{output}");
+        assert!(output.contains("line counts:]\n first "), "{output}");
     }
 }
 
@@ -154,7 +154,7 @@ fn no_pager_starts() {
 fn nested_wrappers_compact_once() {
     let output = Sandbox::new().bash("tokcut exec -- sh -c 'tokcut exec -- seq 9000'").succeeded();
     assert_eq!(output.matches("lines cut").count(), 1, "{output}");
-    assert_eq!(output.lines().last().unwrap().split(' ').next(), Some("[8985"));
+    assert_eq!(output.lines().last().unwrap().split(' ').next(), Some("[8996"));
 }
 
 #[test]
@@ -292,7 +292,11 @@ fn the_command_ends_when_its_reader_does() {
         let script =
             format!("timeout 60 tokcut exec {io} -- {writer} | head -1; echo ${{PIPESTATUS[0]}}");
         let output = Sandbox::new().bash(&script).succeeded();
-        assert!(output.starts_with('1') && output.ends_with("\n141\n"), "{output}");
+        assert!(
+            (output.starts_with("1\n") || output.starts_with("[running: 1]\n"))
+                && output.ends_with("\n141\n"),
+            "{output}"
+        );
     }
 }
 

@@ -57,26 +57,27 @@ fn without_a_usable_home_it_goes_to_the_temporary_folder() {
 
 #[test]
 fn a_marker_says_what_was_not_saved() {
+    // Of 9,000 lines, the reader is shown about 1,800, and so at least that many are not cut.
     let marker = |prepare: &str, command: &str| {
         let script = format!(
-            "mkdir -p ~/.config/tokcut; cd ~/.config/tokcut; {prepare}; TOKCUT_LIMIT=8200 tokcut exec --pipe -- {command} | tail -n 1"
+            "mkdir -p ~/.config/tokcut; cd ~/.config/tokcut; {prepare}; TOKCUT_LIMIT=8200 tokcut exec --pipe -- {command} | tail -n 1 | sed 's/^\\[7[0-3][0-9][0-9] /[N /'"
         );
         Sandbox::new().bash(&script).succeeded()
     };
     assert_eq!(
         marker("echo 'recall.enabled = false' >config.toml", "seq 9000"),
-        "[8985 lines cut: not saved, recall is off]\n"
+        "[N lines cut: not saved, recall is off]\n"
     );
     assert_eq!(
         marker("unset HOME; mkdir -m 755 $TMPDIR/tokcut-$UID", "seq 9000"),
-        "[8985 lines cut: not saved, its folder is not private]\n"
+        "[N lines cut: not saved, its folder is not private]\n"
     );
     assert!(
         marker("echo 'recall.run_mb = 1' >config.toml", "seq 200000")
             .ends_with(" (only 1 MB saved, start and end)]\n")
     );
     // A limit on the size of files stands in for a full disk.
-    assert_eq!(marker("ulimit -f 4", "seq 9000"), "[8985 lines cut: not saved, file too large]\n");
+    assert_eq!(marker("ulimit -f 4", "seq 9000"), "[N lines cut: not saved, file too large]\n");
     assert!(
         marker("ulimit -f 400", "seq 200000")
             .ends_with(" (only the start saved, file too large)]\n")

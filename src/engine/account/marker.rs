@@ -39,6 +39,11 @@ pub(crate) fn line(cut: Cut, recall: &str) -> String {
     format!("[{amount} cut: {recall}]\n")
 }
 
+/// The line that says where the output of a running command is, before any of it has been cut.
+pub(crate) fn so_far(lines: u64, recall: &str) -> String {
+    format!("[running, {lines} lines so far: {recall}]\n")
+}
+
 /// The recall command or reason in a line, if the line is a marker.
 pub(crate) fn recall_in(line: &str) -> Option<&str> {
     let (amount, recall) = line.strip_prefix('[')?.strip_suffix(']')?.split_once(" cut: ")?;

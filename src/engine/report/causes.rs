@@ -1,398 +1,344 @@
-//! Errors with their explanations. A *block* is a failure's lines; blocks with the same message
-//! are one *kind*, and kinds with the same exception and place are one *cause*.
+//! Failing tests or diagnostics by their causes: one example of each, and a true count.
+//!
+//! Two failures have one cause if their messages have one shape and they arose at one place in the
+//! project's source. A failed assertion has no such place, so there the quoted values count too.
 
-use std::collections::VecDeque;
 use std::rc::Rc;
 
 use bstr::ByteSlice;
 use foldhash::HashMap;
 
-use super::piece::{Membership, Piece};
-use crate::text::severity::{self, Frame, Severity};
-use crate::text::shape;
+use super::are_many;
+use super::failure::Failure;
+use super::index::Index;
+use super::picks::{Picks, Shown};
+use super::piece::Piece;
+use crate::engine::finding::Finding;
+use crate::text::name::Name;
+use crate::text::severity::{self, Severity};
+use crate::text::{shape, trace};
 
-/// A longer block keeps this many lines of its start, and as many of its end.
-const END_LINES: usize = 40;
-const MAX_KINDS_OF_A_CAUSE: usize = 40;
-const MAX_CAUSES: usize = 4096;
-
-/// How soon a line of a block gets room.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) enum Detail {
-    /// The title, the message and the innermost frame of the project's own code.
-    Core,
-    Explanation,
-    Context,
-    LibraryFrame,
-}
-
-pub(super) struct Block {
-    pub(super) pieces: Vec<Rc<Piece>>,
-    /// The lines just before it.
-    before: Vec<Rc<Piece>>,
-    /// The line that says what went wrong.
-    pub(super) message: Rc<Piece>,
-    pub(super) severity: Severity,
-    pub(super) kind: u64,
-    pub(super) cause: u64,
-    /// How many blocks of its kind there were.
-    pub(super) count: usize,
-    /// How many kinds of its cause came before it.
-    pub(super) earlier_kinds: usize,
-}
-
-#[derive(Default)]
-pub(super) struct Cause {
-    /// Such as `ValueError at managers.py:502`.
-    pub(super) title: Option<Vec<u8>>,
-    pub(super) failures: usize,
-    kinds: usize,
-}
-
-struct Open {
-    pieces: Vec<Rc<Piece>>,
-    later: VecDeque<Rc<Piece>>,
-    before: Vec<Rc<Piece>>,
-    /// How many failing tests it stands for, if a filter has said so and thereby where it ends.
-    failures: usize,
-    has_message: bool,
-    in_traceback: bool,
-    blanks: usize,
-    /// How many more lines that are not indented under it may join.
-    spare_lines: usize,
-}
-
-/// The first and the latest blocks, within a size.
-#[derive(Default)]
-struct Shelf {
-    first: Vec<Block>,
-    latest: VecDeque<Block>,
-    bytes: usize,
-}
+/// Bounds on memory. Further failures are still counted.
+const MAX_CAUSES: usize = 1000;
+const MAX_INDEX_BYTES: usize = 16 << 10;
+/// "A few more names" under an example.
+const NAMES_BYTES: usize = 120;
+/// A cause that is at least this unlike all earlier ones is probably another bug.
+const NOVEL: f32 = 0.55;
+/// What such causes get: a line each for about 15 of them, and an example for 5. A change seldom
+/// brings more bugs than that at once.
+const NOVEL_LINES_BYTES: usize = 2200;
+const EXAMPLES_BYTES: usize = 1800;
+/// Similar causes are mostly one bug seen by other tests, and the 6 least similar get a line.
+const SIMILAR_LINES_BYTES: usize = 900;
+/// How a message is worded says more of its cause than the values that it quotes.
+const WORDING_WEIGHT: f32 = 0.75;
+/// The start of a line says what kind of message it is, and the rest is data.
+const COMPARED_WORDS: usize = 16;
+/// Among causes that are about equally new, the commonest comes first. This is added to its
+/// novelty for each factor of e in its count.
+const COUNT_WEIGHT: f32 = 0.02;
 
 pub(super) struct Causes {
-    budget: usize,
-    open: Option<Open>,
-    /// Errors, located lines, suspects and repeats, so that a flood of one cannot crowd out another.
-    shelves: [Shelf; 4],
-    counts: HashMap<u64, usize>,
-    pub(super) causes: HashMap<u64, Cause>,
+    are_tests: bool,
+    causes: Vec<Cause>,
+    by_key: HashMap<u64, usize>,
+    total: usize,
+    files: Index,
+    /// Each with its place and all of its text, while they are few or short.
+    whole: Option<Vec<(Rc<Piece>, Vec<u8>)>>,
+}
+
+struct Cause {
+    piece: Rc<Piece>,
+    example: Vec<u8>,
+    is_whole: bool,
+    brief: Vec<u8>,
+    name: Vec<u8>,
+    count: usize,
+    other_names: Vec<u8>,
+    signature: Signature,
+    is_warning: bool,
+}
+
+/// What causes are compared by. The words are hashed and sorted.
+struct Signature {
+    origin: Option<Vec<u8>>,
+    /// The words of the message outside quotes, and all of them.
+    wording: Vec<u64>,
+    words: Vec<u64>,
 }
 
 impl Causes {
-    pub(super) fn new(budget: usize) -> Self {
-        let (counts, causes) = Default::default();
-        Self { budget, open: None, shelves: Default::default(), counts, causes }
+    pub(super) fn of_tests() -> Self {
+        Self::new(true, "failed, by file")
     }
 
-    pub(super) fn has_errors(&self) -> bool {
-        self.open.is_some() || !self.causes.is_empty()
+    pub(super) fn of_diagnostics() -> Self {
+        Self::new(false, "diagnostics, by file")
     }
 
-    /// Takes the pieces of a record that a filter has labelled as `failures` failing tests.
-    pub(super) fn push_failure(&mut self, pieces: &[Rc<Piece>], failures: usize) {
-        self.close();
-        let mut open = Open::new(&pieces[0], Vec::new());
-        open.failures = failures;
-        pieces[1..].iter().for_each(|piece| open.add(piece));
-        self.open = Some(open);
-    }
-
-    /// `recent` holds the pieces before this one. Says whether it is part of a block.
-    pub(super) fn push(&mut self, piece: &Rc<Piece>, recent: &VecDeque<Rc<Piece>>) -> bool {
-        if let Some(open) = &mut self.open {
-            if open.accepts(piece) {
-                open.add(piece);
-                return true;
-            }
-            self.close();
-        }
-        let lines_before = match piece.severity {
-            Severity::LastWord => 16,
-            Severity::Error | Severity::Failure => 3,
-            Severity::Located => 2,
-            Severity::Suspect => 1,
-            _ => return false,
-        };
-        let before = recent.range(recent.len().saturating_sub(lines_before)..);
-        self.open = Some(Open::new(piece, before.cloned().collect()));
-        true
-    }
-
-    pub(super) fn close(&mut self) {
-        let Some(Open { mut pieces, later, before, failures, .. }) = self.open.take() else {
-            return;
-        };
-        pieces.extend(later);
-        while pieces.pop_if(|piece| piece.is_blank).is_some() {}
-        let Some(message) = message_of(&pieces).cloned() else { return };
-        let severity = pieces[0].severity;
-        let exception = (severity >= Severity::Error).then(|| severity::exception(message.body()));
-        let exception = exception.flatten();
-        let place = exception.and_then(|_| severity::location(innermost(&pieces, true)?.body()));
-        let title = exception.map(|class| match &place {
-            Some(place) => [class, b" at ", place].concat(),
-            None => class.into(),
-        });
-        let cause = title.as_deref().map_or_else(|| shape::family(message.body()), shape::exact);
-        // A runner says the same last word after every failure, so its kind is what came before.
-        let earlier = before.last().filter(|_| severity == Severity::LastWord);
-        let kind = message.shape ^ cause.rotate_left(7) ^ earlier.map_or(0, |piece| piece.shape);
-
-        if self.counts.len() >= 4 * MAX_CAUSES || self.causes.len() >= MAX_CAUSES {
-            self.forget_unshelved();
-        }
-        let count = self.counts.entry(kind).or_default();
-        let is_new = *count == 0;
-        *count += 1;
-        let entry = self.causes.entry(cause).or_insert_with(|| Cause { title, ..Cause::default() });
-        let earlier_kinds = entry.kinds;
-        entry.failures += failures.max(1);
-        entry.kinds += usize::from(is_new);
-        let is_first = is_new && (entry.title.is_none() || earlier_kinds < 3);
-        let membership = if is_first { Membership::FirstOfKind } else { Membership::Repeat };
-        pieces.iter().for_each(|piece| _ = piece.block.set(membership));
-        let (shelf, budgets) = match severity {
-            _ if !is_new || earlier_kinds >= MAX_KINDS_OF_A_CAUSE => (3, 3),
-            Severity::Suspect => (2, 4),
-            Severity::Located => (1, 6),
-            _ => (0, 24),
-        };
-        if shelf < 3 || severity >= Severity::Error {
-            let block =
-                Block { pieces, before, message, severity, kind, cause, count: 1, earlier_kinds };
-            self.shelves[shelf].add(block, self.budget.saturating_mul(budgets));
-        }
-    }
-
-    fn forget_unshelved(&mut self) {
-        let blocks = || self.shelves.iter().flat_map(Shelf::blocks).take(MAX_CAUSES / 2);
-        let kinds: foldhash::HashSet<_> =
-            blocks().flat_map(|block| [block.kind, block.cause]).collect();
-        self.counts.retain(|kind, _| kinds.contains(kind));
-        self.causes.retain(|cause, _| kinds.contains(cause));
-    }
-
-    /// The first block of each kind, on the first three shelves, and some repeats.
-    pub(super) fn blocks(&mut self) -> [Vec<&Block>; 4] {
-        self.close();
-        for Shelf { first, latest, .. } in &mut self.shelves {
-            for block in first.iter_mut().chain(latest) {
-                block.count = self.counts.get(&block.kind).copied().unwrap_or(1);
-            }
-        }
-        self.shelves.each_ref().map(|shelf| shelf.blocks().collect())
-    }
-}
-
-impl Shelf {
-    fn add(&mut self, block: Block, capacity: usize) {
-        self.bytes += block.size();
-        if self.latest.is_empty() && self.bytes < capacity / 3 {
-            return self.first.push(block);
-        }
-        self.latest.push_back(block);
-        while self.bytes > capacity && self.latest.len() > 1 {
-            self.bytes -= self.latest.pop_front().map_or(0, |oldest| oldest.size());
-        }
-    }
-
-    fn blocks(&self) -> impl Iterator<Item = &Block> {
-        self.first.iter().chain(&self.latest)
-    }
-}
-
-impl Open {
-    fn new(first: &Rc<Piece>, before: Vec<Rc<Piece>>) -> Self {
-        let in_traceback = is_traceback(first);
+    fn new(are_tests: bool, heading: &'static str) -> Self {
+        let (causes, by_key) = Default::default();
         Self {
-            pieces: vec![first.clone()],
-            later: VecDeque::new(),
-            before,
-            failures: 0,
-            has_message: first.severity != Severity::Failure && !in_traceback,
-            in_traceback,
-            blanks: 0,
-            spare_lines: match first.severity {
-                Severity::Failure => 10,
-                Severity::Error => 5,
-                Severity::Located => 2,
-                _ => 1,
-            },
+            are_tests,
+            causes,
+            by_key,
+            total: 0,
+            files: Index::new(heading, MAX_INDEX_BYTES),
+            whole: Some(Vec::new()),
         }
     }
 
-    fn accepts(&mut self, piece: &Piece) -> bool {
-        let first = &self.pieces[0];
-        if self.failures > 0 {
-            return false;
-        } else if piece.is_blank && piece.depth >= 0 {
-            self.blanks += 1;
-            return self.blanks <= 2;
+    pub(super) fn is_empty(&self) -> bool {
+        self.total == 0
+    }
+
+    /// Whether some failure came with its explanation, which otherwise stands among other lines.
+    pub(super) fn explain_a_failure(&self) -> bool {
+        self.causes.iter().any(|cause| cause.example.contains(&b'\n'))
+            || self.total > 10 * self.causes.len()
+    }
+
+    pub(super) fn push(&mut self, finding: Finding, piece: Rc<Piece>) {
+        let Finding { name, alone: Some(alone), shared, repeats, .. } = finding else { return };
+        if let Some(earlier) = repeats {
+            let causes = self.causes.iter_mut().filter(|cause| cause.name == earlier);
+            return causes.for_each(|cause| cause.rename(&name));
         }
-        let follows_blank = std::mem::take(&mut self.blanks) > 0;
-        let is_deeper = piece.depth > first.depth;
-        let accepts = match piece.severity {
-            _ if piece.depth < 0 => false,
-            _ if self.in_traceback => true,
-            Severity::Pass | Severity::Failure | Severity::LastWord => false,
-            Severity::Error if first.severity < Severity::Error => false,
-            Severity::Error if !self.has_message || is_deeper || is_sequel(piece) => true,
-            Severity::Error => false,
-            Severity::Located if first.severity <= Severity::Located => false,
-            _ if is_deeper => return true,
-            Severity::Warning => false,
-            _ if follows_blank && self.has_message && !piece.text.ends_with(b":") => false,
-            _ => self.spare_lines > 0,
+        let text =
+            bstr::join("\n", [&*alone.text, &shared].into_iter().filter(|it| !it.is_empty()));
+        let title = text.lines().next().unwrap_or_default();
+        let gist = if self.are_tests { alone.fields.get(Name("gist")) } else { Some(title) };
+        let failure = Failure::new(&text, gist);
+        self.total += 1;
+        self.whole.iter_mut().for_each(|whole| whole.push((piece.clone(), text.clone())));
+        let bytes = |whole: &[(_, Vec<u8>)]| whole.iter().map(|(_, text)| text.len()).sum();
+        self.whole.take_if(|whole| are_many(whole.len(), bytes(whole)));
+        let file = trace::file_in_name(&name)
+            .or(alone.fields.get(Name::FILE))
+            .or_else(|| failure.test_place().map(|(file, _)| file));
+        file.into_iter().for_each(|file| self.files.add(file, 1));
+
+        let lines = failure.message();
+        let message = match self.are_tests && !lines.is_empty() {
+            true => bstr::join("\n", lines),
+            false => title.replace(&name, ""),
         };
-        if accepts && !is_deeper {
-            self.spare_lines = self.spare_lines.saturating_sub(1);
-        }
-        // Python names its exception after the frames, on the first line that is not indented.
-        if self.in_traceback && !is_deeper {
-            self.spare_lines = 0;
-        }
-        self.in_traceback = is_traceback(piece) || (self.in_traceback && is_deeper);
-        self.has_message |= piece.severity == Severity::Error && !self.in_traceback;
-        accepts
-    }
-
-    fn add(&mut self, piece: &Rc<Piece>) {
-        if self.pieces.len() < END_LINES {
-            return self.pieces.push(piece.clone());
-        }
-        if self.later.len() == END_LINES {
-            self.later.pop_front();
-        }
-        self.later.push_back(piece.clone());
-    }
-}
-
-fn is_traceback(piece: &Piece) -> bool {
-    piece.severity == Severity::Error && piece.text.ends_with(b"(most recent call last):")
-}
-
-/// Whether an error line goes on with the error before it.
-fn is_sequel(piece: &Piece) -> bool {
-    piece.body().starts_with(b"Caused by") || piece.body().starts_with(b"E  ")
-}
-
-fn is_innermost_last(pieces: &[Rc<Piece>]) -> bool {
-    if pieces.iter().any(|piece| piece.text.ends_with(b"(most recent call first):")) {
-        return false;
-    }
-    pieces
-        .iter()
-        .any(|piece| piece.text.contains_str(".py\", line ") || piece.text.contains_str(".py:"))
-}
-
-fn is_error(piece: &Piece) -> bool {
-    piece.severity == Severity::Error
-        && !is_traceback(piece)
-        && severity::frame(piece.body()).is_none()
-}
-
-/// The first error in a block, or its title if it has none.
-fn message_of(pieces: &[Rc<Piece>]) -> Option<&Rc<Piece>> {
-    match pieces {
-        [first, ..] if first.severity <= Severity::Error && !is_traceback(first) => Some(first),
-        _ => {
-            let errors = || pieces.iter().skip(1).filter(|piece| piece.severity == Severity::Error);
-            let exception = errors().find(|piece| severity::exception(piece.body()).is_some());
-            exception
-                .or_else(|| errors().find(|piece| is_error(piece)))
-                .or_else(|| {
-                    pieces.iter().find(|piece| {
-                        piece.severity == Severity::Located
-                            && severity::frame(piece.body()).is_none()
-                    })
-                })
-                .or(pieces.first())
-        }
-    }
-}
-
-/// The frame nearest to the error: Python prints it last, and other languages first.
-fn innermost(pieces: &[Rc<Piece>], any: bool) -> Option<&Rc<Piece>> {
-    let is_wanted = |piece: &&Rc<Piece>| {
-        severity::frame(piece.body()).is_some_and(|frame| any || frame == Frame::Own)
-    };
-    if is_innermost_last(pieces) {
-        pieces.iter().rev().find(is_wanted)
-    } else {
-        pieces.iter().find(is_wanted)
-    }
-}
-
-impl Block {
-    fn size(&self) -> usize {
-        self.pieces.iter().chain(&self.before).map(|piece| piece.cost() + 32).sum()
-    }
-
-    pub(super) fn number(&self) -> u64 {
-        self.pieces[0].number
-    }
-
-    /// Each of its lines, and those before it, with how soon it gets room.
-    pub(super) fn details(&self) -> Vec<(&Rc<Piece>, Detail)> {
-        let own = innermost(&self.pieces, false).map(|piece| piece.number);
-        let deepest = innermost(&self.pieces, true).map(|piece| piece.number);
-        // With no frame of the project's own, the innermost few are all that there is to go by.
-        let reach = if own.is_none() { 5 } else { 0 };
-        let last_error = self.pieces.iter().rev().find(|piece| is_error(piece));
-        let (mut errors, mut others) = (0, 0);
-        let mut frame_above: Option<(i32, Detail)> = None;
-        let mut details = Vec::new();
-        for (at, piece) in self.pieces.iter().enumerate() {
-            let frame = severity::frame(piece.body());
-            let source_of =
-                frame_above.filter(|(depth, _)| frame.is_none() && piece.depth > *depth);
-            let is = |other: &Rc<Piece>| other.number == piece.number;
-            errors += usize::from(frame.is_none() && piece.severity >= Severity::Located);
-            others += usize::from(frame.is_none() && source_of.is_none() && !piece.is_blank);
-            let detail = match frame {
-                _ if at == 0 || is(&self.message) || last_error.is_some_and(is) => Detail::Core,
-                Some(_) if own == Some(piece.number) => Detail::Core,
-                Some(_)
-                    if deepest.is_some_and(|deepest| deepest.abs_diff(piece.number) <= reach) =>
-                {
-                    Detail::Explanation
-                }
-                Some(Frame::Own) if own.is_some_and(|own| own.abs_diff(piece.number) <= 5) => {
-                    Detail::Explanation
-                }
-                Some(Frame::Own) => Detail::Context,
-                Some(Frame::Library) => Detail::LibraryFrame,
-                None => match source_of {
-                    Some((_, detail)) => detail.max(Detail::Explanation),
-                    None if piece.is_blank => Detail::Context,
-                    None if piece.severity >= Severity::Located && errors <= 3 => Detail::Core,
-                    None if last_error.is_none() && others <= 4 => Detail::Core,
-                    None if others <= 16 || piece.severity >= Severity::Suspect => {
-                        Detail::Explanation
-                    }
-                    None => Detail::Context,
-                },
-            };
-            frame_above = if frame.is_some() { Some((piece.depth, detail)) } else { source_of };
-            details.push((piece, detail));
-        }
-        let before =
-            if self.severity == Severity::LastWord { Detail::Explanation } else { Detail::Context };
-        let leads_up = |piece: &&Rc<Piece>| {
-            // The end of another failure would read as the start of this one.
-            let is_foreign =
-                piece.membership() != Membership::Outside && self.severity != Severity::LastWord;
-            piece.severity != Severity::Pass && !is_foreign
+        let origin = failure.origin().filter(|_| self.are_tests && !is_assertion(&message));
+        let wording = without_quoted(&message);
+        let told = if origin.is_some() || !self.are_tests {
+            wording.lines().next().unwrap_or_default()
+        } else {
+            &message
         };
-        details.extend(
-            self.before
+        let key = shape::of(told) ^ shape::exact(origin.as_deref().unwrap_or_default());
+        if let Some(&at) = self.by_key.get(&key) {
+            self.causes[at].add(&name);
+        } else if self.causes.len() < MAX_CAUSES {
+            self.by_key.insert(key, self.causes.len());
+            let (example, is_whole) = failure.example();
+            self.causes.push(Cause {
+                is_warning: !self.are_tests && severity::of(&text) == Severity::Warning,
+                signature: Signature { origin, wording: words(&wording), words: words(&message) },
+                brief: failure.brief(),
+                piece,
+                example,
+                is_whole,
+                name,
+                count: 1,
+                other_names: Vec::new(),
+            });
+        }
+    }
+
+    /// Every cause that is unlike the others gets a line, and then an example. What is left of the
+    /// share goes to a line each for the others.
+    pub(super) fn take(&self, picks: &mut Picks, is_main: bool) {
+        // As in a run that fits, unless they would leave no room for anything else.
+        if let Some(whole) = self.whole.as_ref().filter(|_| is_main) {
+            let (mut trial, limit) = (picks.clone(), picks.room - picks.room / 8);
+            if whole
                 .iter()
-                .rev()
-                .take_while(leads_up)
-                .filter(|piece| !piece.is_blank)
-                .map(|piece| (piece, before)),
-        );
-        details
+                .all(|(piece, text)| trial.take_as(piece, text.clone(), Shown::Whole, limit))
+            {
+                return *picks = trial;
+            }
+        }
+        let ranked = self.by_novelty();
+        let novel = ranked.iter().take_while(|(_, novelty)| *novelty >= NOVEL).count();
+        let (novel, similar) = ranked.split_at(novel);
+        // Beside failing tests, diagnostics are warnings that did not stop the build.
+        let scale = if is_main { 1 } else { 4 };
+        let limit = picks.after(NOVEL_LINES_BYTES / scale);
+        let briefed: Vec<_> =
+            novel.iter().filter(|(cause, _)| cause.take_brief(picks, limit)).collect();
+        let limit = picks.after(if is_main { EXAMPLES_BYTES } else { 0 });
+        for (at, (cause, _)) in briefed.into_iter().enumerate() {
+            // The first is shown even if it is long, and so is each of a few.
+            cause.take_example(
+                picks,
+                if is_main && (at == 0 || self.whole.is_some()) { picks.room } else { limit },
+            );
+        }
+        let limit = picks.after(SIMILAR_LINES_BYTES / scale);
+        for (cause, _) in similar {
+            cause.take_brief(picks, limit);
+        }
     }
+
+    /// Each cause, with how unlike it is to the most similar of those before it. That falls.
+    fn by_novelty(&self) -> Vec<(&Cause, f32)> {
+        let mut left: Vec<_> = self.causes.iter().map(|cause| (cause, 1.0_f32)).collect();
+        let mut ranked = Vec::new();
+        let span = self.causes.last().map_or(1, |cause| cause.piece.number + 1) as f32;
+        let worth = |(cause, novelty): &(&Cause, f32)| {
+            // A warning, or a name with no message, can wait for the others.
+            let weight =
+                if cause.is_warning || cause.signature.words.is_empty() { 0.5 } else { 1.0 };
+            novelty * weight + (cause.count as f32).ln() * COUNT_WEIGHT
+        };
+        while let Some(best) =
+            (0..left.len()).rev().max_by(|&a, &b| worth(&left[a]).total_cmp(&worth(&left[b])))
+        {
+            let (cause, novelty) = left.remove(best);
+            ranked.push((cause, if ranked.is_empty() { 1.0 } else { worth(&(cause, novelty)) }));
+            for (other, novelty) in &mut left {
+                // Among equals, those far apart in the run are the likeliest to differ.
+                let apart = cause.piece.number.abs_diff(other.piece.number) as f32 / span;
+                *novelty = novelty.min(cause.signature.distance(&other.signature) + apart / 100.0);
+            }
+        }
+        ranked
+    }
+
+    /// The count of those that no shown cause stands for, and every file with its count.
+    pub(super) fn index(&self, picks: &Picks, room: usize) -> Vec<u8> {
+        if self.whole.as_ref().is_some_and(|all| all.iter().all(|(piece, _)| picks.has(piece))) {
+            return Vec::new();
+        }
+        let shown: usize =
+            self.causes.iter().filter(|it| picks.has(&it.piece)).map(|it| it.count).sum();
+        let what = if self.are_tests { "failed" } else { "diagnostics" };
+        let mut text = match self.total - shown {
+            0 => Vec::new(),
+            more => format!("[{more} more {what} with other messages]\n").into_bytes(),
+        };
+        text.truncate(if text.len() <= room { room } else { 0 });
+        if self.causes.len() < self.total || shown < self.total {
+            text.extend(self.files.clone().render(room - text.len()));
+        }
+        text
+    }
+}
+
+impl Cause {
+    fn add(&mut self, name: &[u8]) {
+        self.count += 1;
+        // Neighbours in one file or class have that written once.
+        let scope = ["::", " > ", " › "]
+            .iter()
+            .filter_map(|sign| Some(self.name.rfind(sign)? + sign.len()))
+            .max();
+        let own = scope.and_then(|end| name.strip_prefix(&self.name[..end])).unwrap_or(name);
+        if self.other_names.len() + own.len() <= NAMES_BYTES {
+            self.other_names.extend(if self.other_names.is_empty() { &b": "[..] } else { b"; " });
+            self.other_names.extend(own);
+        }
+    }
+
+    fn rename(&mut self, id: &[u8]) {
+        for text in [&mut self.example, &mut self.brief] {
+            *text = text.replacen(&self.name, id, 1);
+        }
+    }
+
+    fn take_brief(&self, picks: &mut Picks, limit: usize) -> bool {
+        let count =
+            if self.count > 1 { format!(" [{} like this]", self.count) } else { String::new() };
+        let shown =
+            if self.is_whole && self.brief == self.example { Shown::Whole } else { Shown::InPart };
+        picks.take_as(&self.piece, [&self.brief, count.as_bytes()].concat(), shown, limit)
+    }
+
+    fn take_example(&self, picks: &mut Picks, limit: usize) {
+        let mut text = self.example.clone();
+        if self.count > 1 {
+            let among = if self.other_names.is_empty() { "" } else { ", such as" };
+            text.extend(
+                [
+                    format!("\n [{} like this{among}", self.count).as_bytes(),
+                    self.other_names.get(1..).unwrap_or_default(),
+                    b"]",
+                ]
+                .concat(),
+            );
+        }
+        picks.take_as(
+            &self.piece,
+            text,
+            if self.is_whole { Shown::Whole } else { Shown::InPart },
+            limit,
+        );
+    }
+}
+
+impl Signature {
+    /// From 0 for the same words to 1 for nothing in common.
+    fn distance(&self, other: &Self) -> f32 {
+        let by_words = WORDING_WEIGHT * unlikeness(&self.wording, &other.wording)
+            + (1.0 - WORDING_WEIGHT) * unlikeness(&self.words, &other.words);
+        match (&self.origin, &other.origin) {
+            (Some(one), Some(other)) if one != other => 1.0,
+            (Some(_), None) | (None, Some(_)) => by_words.max(NOVEL),
+            _ => by_words,
+        }
+    }
+}
+
+/// The share of two sorted sets' words that only one of them has.
+fn unlikeness(one: &[u64], other: &[u64]) -> f32 {
+    let common = one.iter().filter(|word| other.binary_search(word).is_ok()).count();
+    1.0 - (common as f32 + 0.01) / ((one.len() + other.len() - common) as f32 + 0.01)
+}
+
+/// The hashes of the words at a message's start, where it says what kind it is.
+fn words(message: &[u8]) -> Vec<u64> {
+    let of_line = |line| {
+        <[u8]>::split(line, |byte| !byte.is_ascii_alphabetic())
+            .filter(|word| !word.is_empty())
+            .take(COMPARED_WORDS)
+    };
+    let mut words: Vec<_> = message.lines().flat_map(of_line).map(shape::exact).collect();
+    words.sort_unstable();
+    words.dedup();
+    words
+}
+
+/// The message less what stands in quotes, which is usually a name or a value. A message that is
+/// all in quotes keeps its words.
+fn without_quoted(message: &[u8]) -> Vec<u8> {
+    let mut plain = Vec::new();
+    for line in message.lines() {
+        let (mut open, mut before) = (None, b' ');
+        for &byte in line {
+            match open {
+                Some(quote) if byte == quote => open = None,
+                Some(_) => {}
+                // An apostrophe opens nothing.
+                None if b"'\"`".contains(&byte) && !before.is_ascii_alphanumeric() => {
+                    open = Some(byte)
+                }
+                None => plain.push(byte),
+            }
+            before = byte;
+        }
+        plain.push(b'\n');
+    }
+    plain
+}
+
+/// A check that failed says where the test is, and not where the fault is.
+fn is_assertion(message: &[u8]) -> bool {
+    message.starts_with(b"assertion ") && message.contains_str("left")
 }

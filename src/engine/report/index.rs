@@ -1,4 +1,4 @@
-//! What did not fit, by name: files with their line counts, and failing tests.
+//! Files with a count each: of the lines that did not fit, or of their failures.
 
 use std::mem;
 
@@ -6,10 +6,10 @@ use foldhash::HashMap;
 
 use crate::language::template::{quote, split_path};
 
-const FILES_HEADING: &[u8] = b"not shown, with line counts:\n";
-
 /// When even the names are too many, it names their folders, then those folders' parents.
+#[derive(Clone)]
 pub(super) struct Index {
+    heading: &'static str,
     capacity: usize,
     /// Names are cut after this many slashes.
     depth: usize,
@@ -20,9 +20,9 @@ pub(super) struct Index {
 }
 
 impl Index {
-    pub(super) fn new(capacity: usize) -> Self {
+    pub(super) fn new(heading: &'static str, capacity: usize) -> Self {
         let (entries, positions) = Default::default();
-        Self { capacity, depth: usize::MAX, entries, positions, bytes: 0 }
+        Self { heading, capacity, depth: usize::MAX, entries, positions, bytes: 0 }
     }
 
     pub(super) fn add(&mut self, name: &[u8], lines: usize) {
@@ -82,7 +82,11 @@ impl Index {
     }
 
     fn text(&self) -> Vec<u8> {
-        let mut text = if self.entries.is_empty() { Vec::new() } else { FILES_HEADING.to_vec() };
+        let mut text = if self.entries.is_empty() {
+            Vec::new()
+        } else {
+            format!("[{}:]\n", self.heading).into()
+        };
         for neighbours in self.entries.chunk_by(|(a, _), (b, _)| split_path(a).0 == split_path(b).0)
         {
             let folder = if neighbours.len() > 1 { split_path(&neighbours[0].0).0 } else { b"" };
@@ -97,30 +101,4 @@ impl Index {
         }
         text
     }
-}
-
-/// Names as many of the failing tests as fit in `room`, and counts the others of `total`.
-pub(super) fn failures(names: &[&[u8]], total: usize, room: usize) -> Vec<u8> {
-    const MAX_ENDING: usize = ", +1000000 more\n".len();
-    if total == 0 {
-        return Vec::new();
-    }
-    let mut text = format!("{total} more failed").into_bytes();
-    let (mut named, mut previous) = (0, &b""[..]);
-    for name in names {
-        // Tests of one file or class are neighbours, and have that written once.
-        let scope = memchr::memmem::rfind(name, b"::").map_or(&b""[..], |at| &name[..at + 2]);
-        let own = &name[if !scope.is_empty() && scope == previous { scope.len() - 2 } else { 0 }..];
-        if text.len() + 2 + own.len() + MAX_ENDING > room {
-            break;
-        }
-        text.extend(if named == 0 { b": " } else { b"; " });
-        text.extend(own);
-        (named, previous) = (named + 1, scope);
-    }
-    if named > 0 && named < total {
-        text.extend(format!("; +{} more", total - named).bytes());
-    }
-    text.push(b'\n');
-    if text.len() <= room { text } else { Vec::new() }
 }

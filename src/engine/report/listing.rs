@@ -1,21 +1,23 @@
-//! Text that is read in order, file by file: matches, diagnostics, listings and diffs.
+//! Text that is read in order, file by file: matches, listings and diffs.
 
+use std::collections::VecDeque;
 use std::rc::Rc;
-
-use foldhash::HashSet;
 
 use super::index::Index;
 use super::picks::Picks;
 use super::piece::Piece;
 use crate::engine::record::Priority;
-use crate::text::severity::Severity;
-use crate::text::shape;
 
 /// A smaller share of a diff would show too little of a file to be of use.
 const MIN_SHARE: usize = 500;
 /// The memory for a diff, in budgets. Other text is shown in order, and needs far less.
 const DIFF_BUDGETS: usize = 64;
 const OTHER_BUDGETS: usize = 6;
+/// So many of the largest items are kept: a screenful, which is what people ask `head` for.
+const LARGEST: usize = 20;
+/// A listing may be sorted, and then its end says as much as its start.
+const LAST_LINES: usize = 40;
+const UNSHOWN: &str = "not shown, with line counts";
 
 pub(super) struct Listing {
     budget: usize,
@@ -25,6 +27,8 @@ pub(super) struct Listing {
     /// What there was no room to store.
     unstored: Index,
     is_diff: bool,
+    largest: Vec<Rc<Piece>>,
+    last: VecDeque<Rc<Piece>>,
 }
 
 /// Neighbouring pieces of one file, or of none.
@@ -40,17 +44,25 @@ impl Listing {
             budget,
             sections: Vec::new(),
             size: 0,
-            unstored: Index::new(budget / 2),
+            unstored: Index::new(UNSHOWN, budget / 2),
             is_diff: false,
+            largest: Vec::new(),
+            last: VecDeque::new(),
         }
-    }
-
-    pub(super) fn is_empty(&self) -> bool {
-        self.sections.is_empty()
     }
 
     pub(super) fn push(&mut self, piece: &Rc<Piece>, place: Option<&[u8]>) {
         self.is_diff |= piece.role.in_diff;
+        if piece.role.size > 0.0 {
+            let at = self.largest.partition_point(|it| it.role.size >= piece.role.size);
+            self.largest.insert(at, piece.clone());
+            self.largest.truncate(LARGEST);
+        }
+        // Matches are found by their file, in the index.
+        if place.is_none_or(|place| place.ends_with(b"/")) {
+            self.last.drain(..self.last.len().saturating_sub(LAST_LINES - 1));
+            self.last.push_back(piece.clone());
+        }
         let continues = self.sections.last().filter(|last| last.place.as_deref() == place);
         let stored = continues.map_or(0, |section| section.bytes);
         let budgets = if self.is_diff { DIFF_BUDGETS } else { OTHER_BUDGETS };
@@ -81,7 +93,7 @@ impl Listing {
 
     /// The files that have lines which are not picked, with how many.
     pub(super) fn unshown(&self, picks: &Picks) -> Index {
-        let mut index = Index::new(self.budget / 2);
+        let mut index = Index::new(UNSHOWN, self.budget / 2);
         for section in &self.sections {
             let unshown = section.pieces.iter().filter(|piece| !picks.has(piece));
             let lines = unshown.map(|piece| weight(piece)).sum();
@@ -91,25 +103,17 @@ impl Listing {
         index
     }
 
-    /// Diagnostics: one of each kind first, errors before the rest.
-    pub(super) fn take_kinds(&self, picks: &mut Picks, limit: usize) {
-        let mut seen = HashSet::default();
-        let diagnostics = self.pieces().filter(|piece| !piece.role.in_diff && !piece.is_blank);
-        let mut firsts: Vec<_> =
-            diagnostics.filter(|piece| seen.insert(shape::family(piece.body()))).collect();
-        firsts.sort_by_key(|piece| piece.severity < Severity::Suspect);
-        for piece in firsts {
-            picks.take([piece], limit);
-        }
-    }
-
-    pub(super) fn take(&self, picks: &mut Picks, limit: usize) {
+    pub(super) fn take(&self, picks: &mut Picks) {
+        let limit = picks.room;
         if self.is_diff {
             return self.take_shares(picks, limit);
         }
+        // The start is what the reader would have got from `head`, so it keeps half of the room.
+        picks.take_while_fitting(&self.largest, limit / 4);
+        picks.take_while_fitting(self.last.iter().rev(), limit / 2);
         let pieces: Vec<_> = self.pieces().filter(|piece| !picks.has(piece)).collect();
         let end = boundary(&pieces, limit.saturating_sub(picks.bytes + 16));
-        pieces[..end].iter().all(|&piece| picks.take([piece], limit));
+        picks.take_while_fitting(pieces[..end].iter().copied(), limit);
     }
 
     /// Every file gets the same share, and what small files leave goes to the others.
@@ -140,7 +144,7 @@ impl Section {
         let is_first = earlier.take(3).all(|piece| piece.depth < 0);
         let start = unfitting.len().min(4);
         if is_first && picks.take(&unfitting[..start], limit) {
-            unfitting[start..].iter().all(|piece| picks.take([piece], limit));
+            picks.take_while_fitting(&unfitting[start..], limit);
         }
     }
 }

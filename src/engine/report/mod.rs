@@ -1,32 +1,34 @@
-//! Holds records until they are printed, and chooses among them when they are too many.
+//! Holds records until they are printed: whole if they fit, or else as one report.
 //!
-//! Records that may yet all fit are only held. Past that they are split into [`piece`]s, of which
-//! a [`digest`] keeps, in bounded memory, all that could be worth showing.
+//! A report is made of blocks in the run's own order. Failing tests and diagnostics are told by
+//! their [`causes`], text that was asked for is a [`listing`], and all else is a [`log`]. Each keeps
+//! its candidates in bounded memory, and takes room only while it has something new to tell.
 
 mod causes;
-mod choice;
-mod digest;
+mod failed;
+mod failure;
 mod index;
 mod listing;
-mod outliers;
+mod log;
 mod picks;
 mod piece;
-mod samples;
-mod units;
+mod routine;
 
 use std::mem;
 
-use foldhash::HashSet;
-
+use super::Setup;
 use super::account::Account;
-use super::account::lines::Lines;
-use super::record::{Priority, Record};
-use crate::language::definition::Purpose;
-use crate::text::name::Name;
+use super::record::Record;
+use crate::language::Purpose;
 use crate::text::severity::{self, Severity};
-use digest::Digest;
+use causes::Causes;
+use failed::Failed;
+use listing::Listing;
+use log::Log;
+use picks::Picks;
+use piece::Splitter;
 
-/// How the command ended, which decides how much of the budget its last lines get.
+/// How the command ended.
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Outcome {
     Succeeded,
@@ -34,184 +36,224 @@ pub(super) enum Outcome {
     Unknown,
 }
 
+/// Beside failing tests, what else the run printed gets room for a crash or a few warnings.
+const ASIDES_BYTES: usize = 1000;
 /// Room within a limit on lines for the markers, the last lines and the index.
 const EXTRA_ROWS: usize = 200;
 
-pub(super) struct Budget {
-    bytes: usize,
-    /// How many more lines may be printed, and how many are waiting to be.
-    spare_rows: usize,
-    held_rows: usize,
-    purpose: Purpose,
-    held: Vec<Record>,
-    /// Takes over from `held`.
-    digest: Option<Digest>,
-    /// Of all that is waiting to be printed, in either.
-    held_bytes: usize,
-    held_lines: u64,
-    provisional: usize,
-    /// The last record heads unindented items, and the blank line that ends them is still to come.
-    is_heading_open: bool,
-    /// The kinds of line that the reader has seen while the command ran.
-    seen: HashSet<u64>,
-    has_explanation: bool,
+/// Whether failures are better told by their causes. Up to five are shown whole, since each may be
+/// a bug of its own, and so are more while they take no more room than their report would.
+fn are_many(failures: usize, bytes: usize) -> bool {
+    failures > 5 && bytes > 2500
 }
 
-impl Budget {
-    pub(super) fn new(bytes: usize, max_lines: usize, purpose: Purpose) -> Self {
+pub(super) struct Report {
+    budget: usize,
+    purpose: Purpose,
+    /// All that fits is shown, since it was asked for or could not be had again.
+    fills_room: bool,
+    /// How many more lines may be printed.
+    spare_rows: usize,
+    has_explanation: bool,
+    failed: Failed,
+    held: Held,
+}
+
+/// What is waiting to be printed.
+#[derive(Default)]
+struct Held {
+    /// Every record, while they may yet all fit.
+    records: Vec<Record>,
+    /// Takes over from `records`.
+    candidates: Option<Box<Candidates>>,
+    bytes: usize,
+    rows: usize,
+    input_lines: u64,
+    failures: usize,
+    /// The last record heads unindented items, and the blank line that ends them is still to come.
+    is_heading_open: bool,
+}
+
+impl Report {
+    pub(super) fn new(setup: &Setup) -> Self {
         Self {
-            bytes,
-            spare_rows: max_lines.saturating_sub(EXTRA_ROWS),
-            held_rows: 0,
-            purpose,
-            held: Vec::new(),
-            digest: None,
-            held_bytes: 0,
-            held_lines: 0,
-            provisional: 0,
-            is_heading_open: false,
-            seen: HashSet::default(),
+            budget: setup.budget,
+            purpose: setup.purpose,
+            fills_room: !setup.may_cut || setup.is_window,
+            spare_rows: setup.max_lines.saturating_sub(EXTRA_ROWS),
             has_explanation: false,
+            failed: Failed::default(),
+            held: Held::default(),
         }
     }
 
     pub(super) fn push(&mut self, record: Record) {
-        let was_open = mem::replace(&mut self.is_heading_open, record.role.heads_items);
+        let was_open = mem::replace(&mut self.held.is_heading_open, record.role.heads_items);
         if was_open && !record.role.heads_items && !record.is_blank() {
             self.hold(Record::written(""));
         }
         self.hold(record);
     }
 
-    fn hold(&mut self, record: Record) {
-        self.held_bytes += record.text.len() + 1;
-        if self.spare_rows < usize::MAX / 2 {
-            self.held_rows += memchr::memchr_iter(b'\n', &record.text).count() + 1;
+    fn hold(&mut self, mut record: Record) {
+        let held = &mut self.held;
+        held.bytes += record.text.len() + 1;
+        held.rows += memchr::memchr_iter(b'\n', &record.text).count() + 1;
+        held.input_lines += record.lines.count();
+        for finding in record.findings.iter_mut().filter(|finding| finding.is_test) {
+            let text = finding.alone.as_ref().map_or(&record.text, |alone| &alone.text);
+            let has_text = text.contains(&b'\n') || !finding.shared.is_empty();
+            self.failed.enter(finding, has_text);
+            held.failures += usize::from(finding.repeats.is_none());
         }
-        self.held_lines += record.lines.count();
-        self.provisional += usize::from(record.role.priority == Priority::Provisional);
-        self.has_explanation |= record.is_pinned() || !record.labels.is_empty();
-        match &mut self.digest {
-            Some(digest) => digest.push(record),
-            None => self.held.push(record),
-        }
-        if self.digest.is_none() && self.held_bytes > self.bytes {
-            self.digest();
+        self.has_explanation |= record.is_pinned() || !record.findings.is_empty();
+        held.records.push(record);
+        if self.is_over_budget() {
+            self.candidates();
         }
     }
 
-    fn digest(&mut self) -> &mut Digest {
-        let digest = self.digest.get_or_insert_with(|| Digest::new(self.bytes, self.purpose));
-        self.held.drain(..).for_each(|record| digest.push(record));
-        digest
+    fn candidates(&mut self) -> &mut Candidates {
+        let new = || Candidates::new(self.budget, self.purpose).into();
+        let candidates = self.held.candidates.get_or_insert_with(new);
+        self.held.records.drain(..).for_each(|record| candidates.push(record));
+        candidates
     }
 
-    /// The size of what [`release_all`](Self::release_all) would give.
+    /// The size of all that is held, if it were printed whole.
     pub(super) fn held_bytes(&self) -> usize {
-        self.held_bytes + usize::from(self.is_heading_open)
-    }
-
-    pub(super) fn has_room_for_lines(&self) -> bool {
-        self.held_rows <= self.spare_rows
+        self.held.bytes + usize::from(self.held.is_heading_open)
     }
 
     pub(super) fn held_lines(&self) -> u64 {
-        self.held_lines
+        self.held.input_lines
     }
 
-    pub(super) fn has_provisional(&self) -> bool {
-        self.provisional > 0
+    pub(super) fn has_failures(&self) -> bool {
+        self.held.failures > 0
+    }
+
+    /// Whether some of what is held is sure to be cut.
+    pub(super) fn is_over_budget(&self) -> bool {
+        self.held.bytes > self.budget
     }
 
     /// Whether the output has a verdict or an error, which would explain a failure.
     pub(super) fn has_explanation(&self) -> bool {
         let is_error = |line| severity::of(line) >= Severity::Suspect;
+        let mut lines =
+            self.held.records.iter().flat_map(|it| it.text.split(|&byte| byte == b'\n'));
         self.has_explanation
-            || self.digest.as_ref().is_some_and(|digest| digest.has_errors())
-            || self.held.iter().any(|record| record.text.split(|&byte| byte == b'\n').any(is_error))
+            || self.held.candidates.as_ref().is_some_and(|it| it.log.has_errors())
+            || lines.any(is_error)
     }
 
-    /// Forgets the provisional records with these tags, and returns their lines.
-    pub(super) fn retract(&mut self, tags: &[Name]) -> Vec<Lines> {
-        if mem::take(&mut self.provisional) == 0 {
-            return Vec::new();
-        }
-        let is_retold = |record: &mut Record| {
-            record.role.priority == Priority::Provisional && record.is_tagged(tags)
-        };
-        let records = self.held.extract_if(.., is_retold);
-        let mut retold: Vec<_> =
-            records.map(|record| (record.text.len() + 1, record.lines)).collect();
-        retold.extend(self.digest.iter_mut().flat_map(Digest::take_provisional));
-        self.held_bytes -= retold.iter().map(|(bytes, _)| bytes).sum::<usize>();
-        self.held_lines -= retold.iter().map(|(_, lines)| lines.count()).sum::<u64>();
-        retold.into_iter().map(|(_, lines)| lines).collect()
-    }
-
-    /// Whether it holds an error, or ends in a line, of a kind that the reader has not seen.
-    pub(super) fn has_news(&mut self, is_quiet: bool) -> bool {
-        let mut seen = mem::take(&mut self.seen);
-        let has_news = self.digest().has_news(is_quiet, &mut seen);
-        self.seen = seen;
-        has_news
-    }
-
-    /// Up to `room` bytes of that news, or of the last lines if the command `waits`. All else
-    /// stays held.
-    pub(super) fn preview(
+    /// All that is held if it fits in `whole_room`, or else its report within `room`.
+    pub(super) fn release(
         &mut self,
-        room: usize,
-        is_quiet: bool,
-        waits: bool,
-        account: &mut Account,
-    ) -> Vec<u8> {
-        let mut seen = mem::take(&mut self.seen);
-        let shown = self.digest().preview(room, is_quiet, waits, &mut seen, account);
-        self.seen = seen;
-        self.held_bytes = self.held_bytes.saturating_sub(shown.bytes);
-        self.held_lines = self.held_lines.saturating_sub(shown.lines);
-        shown.text
-    }
-
-    pub(super) fn release_all(&mut self, account: &mut Account) -> Vec<u8> {
-        if self.digest.as_ref().is_some_and(|digest| !digest.is_complete()) {
-            return self.release_best(self.held_bytes(), Outcome::Unknown, account);
-        }
-        let mut text = self.digest.take().map_or(Vec::new(), |mut it| it.all(account));
-        for record in self.held.drain(..) {
-            account.show(&record.lines);
-            text.extend_from_slice(&record.text);
-            text.push(b'\n');
-        }
-        if self.is_heading_open {
-            text.push(b'\n');
-        }
-        self.reset();
-        text
-    }
-
-    /// At most `room` bytes of what matters most. The rest is forgotten.
-    pub(super) fn release_best(
-        &mut self,
+        whole_room: Option<usize>,
         room: usize,
         outcome: Outcome,
         account: &mut Account,
     ) -> Vec<u8> {
-        if self.digest.is_none() {
-            self.bytes = self.bytes.min(room.max(2000).saturating_mul(2));
+        let Held { bytes, rows, failures, .. } = self.held;
+        let fits = whole_room.is_some_and(|room| self.held_bytes() <= room)
+            && rows <= self.spare_rows
+            && !self.is_over_budget();
+        let mut text = Vec::new();
+        if fits && (!are_many(failures, bytes) || self.fills_room || self.budget == usize::MAX) {
+            for record in &self.held.records {
+                account.show(&record.lines);
+                text.extend(record.text.iter().chain(b"\n"));
+            }
+            text.extend(self.held.is_heading_open.then_some(b'\n'));
+        } else {
+            let picks = Picks::new(room, self.spare_rows, self.fills_room);
+            text = self.candidates().report(picks, outcome, account);
         }
-        let rows = self.spare_rows;
-        let text = self.digest().best(room, rows, outcome, account);
-        self.reset();
+        self.has_explanation |= self.held.candidates.as_ref().is_some_and(|it| it.log.has_errors());
+        self.spare_rows = self.spare_rows.saturating_sub(rows).max(EXTRA_ROWS / 4);
+        self.held = Held::default();
         text
     }
+}
 
-    fn reset(&mut self) {
-        self.has_explanation |= self.digest.take().is_some_and(|it| it.has_errors());
-        (self.held_bytes, self.held_lines, self.provisional) = (0, 0, 0);
-        self.spare_rows =
-            self.spare_rows.saturating_sub(mem::take(&mut self.held_rows)).max(EXTRA_ROWS / 4);
-        self.is_heading_open = false;
+/// All that could be worth showing of output that does not fit.
+struct Candidates {
+    purpose: Purpose,
+    splitter: Splitter,
+    tests: Causes,
+    diagnostics: Causes,
+    listing: Listing,
+    log: Log,
+}
+
+impl Candidates {
+    fn new(budget: usize, purpose: Purpose) -> Self {
+        Self {
+            purpose,
+            splitter: Splitter::new(budget, purpose),
+            tests: Causes::of_tests(),
+            diagnostics: Causes::of_diagnostics(),
+            listing: Listing::new(budget),
+            log: Log::default(),
+        }
+    }
+
+    fn push(&mut self, mut record: Record) {
+        if !record.findings.is_empty() && self.purpose == Purpose::Build {
+            return self.push_findings(record);
+        }
+        let place = record.place().map(Vec::from);
+        let is_listed = place.is_some() || self.purpose == Purpose::Read;
+        self.splitter.split(&mut record, |piece| {
+            if is_listed {
+                self.listing.push(&piece, place.as_deref());
+            }
+            // Among text that was asked for, only a line that no rule knows can be a complaint.
+            if !is_listed || piece.is_pinned() || (place.is_none() && piece.shape != 0) {
+                self.log.push(piece);
+            }
+        });
+    }
+
+    fn push_findings(&mut self, mut record: Record) {
+        record.set_findings_apart();
+        // The lines of a group are not told apart, so they count as cut.
+        let mut lines = if record.findings.len() == 1 { record.lines } else { Default::default() };
+        for finding in record.findings {
+            let piece = self.splitter.place_for(lines.take());
+            if finding.is_test { &mut self.tests } else { &mut self.diagnostics }
+                .push(finding, piece);
+        }
+    }
+
+    fn report(&self, mut picks: Picks, outcome: Outcome, account: &mut Account) -> Vec<u8> {
+        let room = picks.room;
+        self.log.take_verdicts(&mut picks);
+        // The indexes come last in the text, but what they say of the rest outranks its details.
+        let unshown_files = |picks: &Picks, room| self.listing.unshown(picks).render(room);
+        let index_bytes = self.tests.index(&picks, room / 2).len()
+            + self.diagnostics.index(&picks, room / 3).len()
+            + unshown_files(&picks, room / 20 * 9).len();
+        picks.room = room.saturating_sub(index_bytes).max(picks.bytes);
+
+        self.tests.take(&mut picks, true);
+        self.diagnostics.take(&mut picks, self.tests.is_empty());
+        if self.purpose == Purpose::Read {
+            self.log.take_asides(&mut picks, room / 10);
+        } else if self.tests.explain_a_failure() && !self.log.is_a_job() {
+            self.log.take_asides(&mut picks, ASIDES_BYTES);
+        } else {
+            self.log.take(&mut picks, outcome);
+        }
+        self.listing.take(&mut picks);
+
+        let mut text = picks.render(self.splitter.non_blank_count, account);
+        text.extend(self.tests.index(&picks, room.saturating_sub(text.len())));
+        text.extend(self.diagnostics.index(&picks, room.saturating_sub(text.len())));
+        text.extend(unshown_files(&picks, room.saturating_sub(text.len())));
+        text
     }
 }
 

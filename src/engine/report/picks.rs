@@ -3,49 +3,53 @@
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
-use foldhash::HashSet;
-
 use super::piece::Piece;
 use crate::engine::account::Account;
 use crate::text::clip::clip_middle;
+use crate::text::severity::Severity;
 
 const GAP: &[u8] = b"...\n";
 
-pub(super) struct Picks<'a> {
+#[derive(Clone)]
+pub(super) struct Picks {
     chosen: BTreeMap<u64, Pick>,
-    /// The numbers of the pieces that an earlier preview has shown.
-    printed: &'a HashSet<u64>,
-    /// Longer pieces are clipped.
-    width: usize,
-    pub(super) max_pieces: usize,
     /// No less than the length of the rendered text.
     pub(super) bytes: usize,
+    pub(super) room: usize,
+    max_pieces: usize,
+    /// Whether to go on past what is worth showing, until the room is full.
+    pub(super) fills_room: bool,
 }
 
+#[derive(Clone)]
 struct Pick {
     piece: Rc<Piece>,
-    /// What is shown in place of its text, if that was too long.
-    clipped: Option<Vec<u8>>,
-    note: String,
+    text: Vec<u8>,
+    shown: Shown,
 }
 
-/// What a choice has shown.
-#[derive(Default)]
-pub(super) struct Shown {
-    pub(super) text: Vec<u8>,
-    /// Of the pieces that are shown for the first time.
-    pub(super) numbers: Vec<u64>,
-    pub(super) bytes: usize,
-    pub(super) lines: u64,
+/// How much of a piece its text gives.
+#[derive(Clone, Copy)]
+pub(super) enum Shown {
+    Whole,
+    /// All but so many bytes.
+    Clipped(usize),
+    /// Only some of its lines.
+    InPart,
 }
 
-impl<'a> Picks<'a> {
-    pub(super) fn new(printed: &'a HashSet<u64>, width: usize) -> Self {
-        Self { chosen: BTreeMap::new(), printed, width, max_pieces: usize::MAX, bytes: GAP.len() }
+impl Picks {
+    pub(super) fn new(room: usize, max_pieces: usize, fills_room: bool) -> Self {
+        Self { chosen: BTreeMap::new(), bytes: GAP.len(), room, max_pieces, fills_room }
     }
 
     pub(super) fn has(&self, piece: &Piece) -> bool {
-        self.chosen.contains_key(&piece.number) || self.printed.contains(&piece.number)
+        self.chosen.contains_key(&piece.number)
+    }
+
+    /// The limit on the total that allows so many bytes more.
+    pub(super) fn after(&self, bytes: usize) -> usize {
+        if self.fills_room { self.room } else { self.bytes.saturating_add(bytes).min(self.room) }
     }
 
     /// Takes the pieces with their headings or, if the total would pass `limit`, none.
@@ -54,13 +58,11 @@ impl<'a> Picks<'a> {
         pieces: impl IntoIterator<Item = &'p Rc<Piece>>,
         limit: usize,
     ) -> bool {
-        let before = self.bytes;
-        let mut added = Vec::new();
+        let (before, mut added) = (self.bytes, Vec::new());
         for wanted in pieces {
-            let chain = wanted.with_headings().take(if self.has(wanted) { 0 } else { usize::MAX });
-            for piece in chain {
-                if !self.chosen.contains_key(&piece.number) {
-                    self.insert(piece, self.width);
+            for piece in wanted.with_headings() {
+                if !self.has(piece) {
+                    self.insert(piece);
                     added.push(piece.number);
                 }
             }
@@ -73,82 +75,96 @@ impl<'a> Picks<'a> {
         true
     }
 
-    /// Takes the piece, or else as much of its two ends as fits.
-    pub(super) fn take_clipped(&mut self, piece: &Rc<Piece>, limit: usize) {
-        let room = limit.saturating_sub(self.bytes + 2 * GAP.len() + 24);
-        if !self.take([piece], limit) && room >= 20 && piece.heading.is_none() {
-            self.insert(piece, room);
+    /// Takes one piece after another, up to the first that does not fit.
+    pub(super) fn take_while_fitting<'p>(
+        &mut self,
+        pieces: impl IntoIterator<Item = &'p Rc<Piece>>,
+        limit: usize,
+    ) {
+        pieces.into_iter().take_while(|&piece| self.take([piece], limit)).for_each(drop);
+    }
+
+    /// Takes the piece with this text, or gives it this text if it has been taken.
+    pub(super) fn take_as(
+        &mut self,
+        piece: &Rc<Piece>,
+        text: Vec<u8>,
+        shown: Shown,
+        limit: usize,
+    ) -> bool {
+        let old = self.chosen.get(&piece.number).map_or(&piece.text, |pick| &pick.text).len();
+        // A limit that is raised for a long line must not let its headings pass the real one.
+        let Some(limit) = (limit + old).checked_sub(text.len()) else { return false };
+        if !self.take([piece], limit) || self.bytes > limit {
+            return false;
+        }
+        self.bytes = self.bytes + text.len() - old;
+        self.chosen.insert(piece.number, Pick { piece: piece.clone(), text, shown });
+        true
+    }
+
+    /// Takes a line within `width`, by its two ends if it is longer.
+    pub(super) fn take_clipped(&mut self, piece: &Rc<Piece>, width: usize, limit: usize) -> bool {
+        let mut text = piece.text.clone();
+        let lost = piece.lost + clip_middle(&mut text, width);
+        self.has(piece) || self.take_as(piece, text, Shown::Clipped(lost), limit)
+    }
+
+    /// Adds ` [N alike]` to a chosen line, if there is room.
+    pub(super) fn note_alike(&mut self, piece: &Rc<Piece>, count: usize) {
+        if let Some(Pick { text, shown, .. }) = self.chosen.get(&piece.number) {
+            let text = [text, format!(" [{count} alike]").as_bytes()].concat();
+            self.take_as(piece, text, *shown, self.room);
         }
     }
 
-    fn insert(&mut self, piece: &Rc<Piece>, width: usize) {
-        let shorter = (piece.text.len() > width).then(|| piece.text.clone());
-        let clipped =
-            shorter.and_then(|mut text| (clip_middle(&mut text, width) > 0).then_some(text));
+    fn insert(&mut self, piece: &Rc<Piece>) {
         let before = self.chosen.range(..piece.number).next_back();
-        let after = self.chosen.range(piece.number..).next();
-        let reached = before.map_or(0, |(_, pick)| pick.piece.solid_after());
-        let gap = |from: u64, next: Option<&Piece>| match next {
-            Some(next) if next.solid_before > from => {
-                GAP.len() + next.repeated_heading().map_or(0, Piece::cost)
-            }
-            _ => 0,
+        let reached = before.map_or(0, |(_, pick)| pick.piece.non_blank_after());
+        let next = self.chosen.range(piece.number..).next().map(|(_, pick)| &*pick.piece);
+        let gap_before_next = |reached| next.map_or(0, |next| gap(reached, next).len());
+        self.bytes +=
+            piece.cost() + gap(reached, piece).len() + gap_before_next(piece.non_blank_after());
+        self.bytes -= gap_before_next(reached);
+        let pick = Pick {
+            piece: piece.clone(),
+            text: piece.text.clone(),
+            shown: Shown::Clipped(piece.lost),
         };
-        let next = after.map(|(_, pick)| &*pick.piece);
-        self.bytes += clipped.as_ref().map_or(piece.cost(), |text| text.len() + 1)
-            + gap(reached, Some(piece))
-            + gap(piece.solid_after(), next);
-        self.bytes -= gap(reached, next);
-        self.chosen
-            .insert(piece.number, Pick { piece: piece.clone(), clipped, note: String::new() });
+        self.chosen.insert(piece.number, pick);
     }
 
-    /// Adds ` [N alike]` to a chosen piece, if there is room.
-    pub(super) fn note_alike(&mut self, piece: &Piece, count: usize, limit: usize) {
-        let note = format!(" [{count} alike]");
-        let pick = self.chosen.get_mut(&piece.number).filter(|pick| pick.note.is_empty());
-        if let Some(pick) = pick.filter(|_| count > 1 && self.bytes + note.len() <= limit) {
-            self.bytes += note.len();
-            pick.note = note;
-        }
-    }
-
-    /// How many of the chosen pieces have this shape.
-    pub(super) fn count_of(&self, shape: u64) -> usize {
-        self.chosen.values().filter(|pick| pick.piece.shape == shape).count()
-    }
-
-    /// The chosen pieces in order, with `...` for each gap. `solid_count` tells whether any follows.
-    pub(super) fn render(&self, solid_count: u64, account: &mut Account) -> Shown {
-        let mut shown = Shown::default();
-        let mut reached = 0;
-        for (&number, Pick { piece, clipped, note }) in &self.chosen {
-            match piece.repeated_heading() {
-                _ if piece.solid_before <= reached => {}
-                Some(heading) if heading.solid_after() == reached => {}
-                Some(heading) => shown.text.extend([GAP, &heading.text, b"\n"].concat()),
-                None => shown.text.extend(GAP),
-            }
-            shown.text.extend(clipped.as_ref().unwrap_or(&piece.text));
-            shown.text.extend(note.bytes().chain([b'\n']));
-            reached = piece.solid_after();
-            if self.printed.contains(&number) {
-                continue;
-            }
-            shown.numbers.push(number);
-            shown.bytes += piece.cost();
-            let is_there =
-                |number| self.chosen.contains_key(&number) || self.printed.contains(&number);
-            let lost =
-                piece.lost + clipped.as_ref().map_or(0, |text| piece.text.len() + 3 - text.len());
-            if lost > 0 {
-                account.clip(&piece.lines, lost);
-            } else if (piece.first_of_lines..number).all(is_there) {
-                account.show(&piece.lines);
-                shown.lines += piece.lines.count();
+    /// The chosen pieces in order. `non_blank_count` tells whether any follows them.
+    pub(super) fn render(&self, non_blank_count: u64, account: &mut Account) -> Vec<u8> {
+        let (mut rendered, mut reached) = (Vec::new(), 0);
+        for (&number, Pick { piece, text, shown }) in &self.chosen {
+            rendered.extend([&gap(reached, piece), text, &b"\n"[..]].concat());
+            reached = piece.non_blank_after();
+            let has_all = || (piece.first_of_lines..number).all(|it| self.chosen.contains_key(&it));
+            match *shown {
+                Shown::Whole | Shown::Clipped(0) if has_all() => account.show(&piece.lines),
+                Shown::Clipped(lost @ 1..) => account.clip(&piece.lines, lost),
+                _ => {}
             }
         }
-        shown.text.extend(if solid_count > reached && !self.chosen.is_empty() { GAP } else { &[] });
-        shown
+        let ends_in_a_line =
+            self.chosen.last_key_value().is_some_and(|(_, it)| !it.piece.is_finding);
+        rendered.extend(if non_blank_count > reached && ends_in_a_line { GAP } else { &[] });
+        rendered
+    }
+}
+
+/// What stands before a piece when the text so far has `reached` so many pieces. A title or a
+/// verdict cannot be read as part of what is above it, and so needs no sign of a gap.
+fn gap(reached: u64, piece: &Piece) -> Vec<u8> {
+    let stands_alone = piece.is_finding
+        || piece.heads_findings.get()
+        || piece.is_pinned()
+        || matches!(piece.severity, Severity::Pass | Severity::Failure);
+    match piece.repeated_heading() {
+        _ if piece.non_blank_before <= reached || stands_alone => Vec::new(),
+        Some(heading) if heading.non_blank_after() == reached => Vec::new(),
+        Some(heading) => [GAP, &heading.text, b"\n"].concat(),
+        None => GAP.into(),
     }
 }

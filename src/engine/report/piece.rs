@@ -1,14 +1,15 @@
-//! A *piece* is what the budget shows or leaves out as one: usually a line. Each knows the heading
-//! that it stands under, so that it is never shown under another.
+//! A *piece* is what the report shows or leaves out as one: a line, or a failure. Each knows the
+//! heading that it stands under, so that it is never shown under another.
 
-use std::cell::OnceCell;
+use std::cell::Cell;
+use std::mem;
 use std::rc::Rc;
 
 use bstr::ByteSlice;
 
 use crate::engine::account::lines::Lines;
-use crate::engine::record::Record;
-use crate::engine::record::{Priority, Role};
+use crate::engine::record::{Priority, Record, Role};
+use crate::language::Purpose;
 use crate::text::clip::clip_middle;
 use crate::text::severity::{self, Severity};
 use crate::text::shape;
@@ -16,16 +17,17 @@ use crate::text::shape;
 /// Lines nested deeper than this bring only their outer headings.
 const MAX_HEADINGS: usize = 6;
 
+#[derive(Default)]
 pub(super) struct Piece {
     /// Its position among the pieces.
     pub(super) number: u64,
     /// How many pieces that are not blank came before it. Only those leave a gap when cut.
-    pub(super) solid_before: u64,
+    pub(super) non_blank_before: u64,
     pub(super) text: Vec<u8>,
     /// How many bytes were clipped off it.
     pub(super) lost: usize,
     /// Where the text starts, after a timestamp or a service's name.
-    pub(super) margin: usize,
+    margin: usize,
     /// Its indentation; negative for a heading that a filter has marked.
     pub(super) depth: i32,
     pub(super) heading: Option<Rc<Piece>>,
@@ -36,18 +38,13 @@ pub(super) struct Piece {
     /// It is not indented under its heading, which therefore has to be repeated after a gap.
     pub(super) repeats_heading: bool,
     pub(super) is_blank: bool,
-    pub(super) has_place: bool,
+    pub(super) is_finding: bool,
+    /// It heads findings, so it is shown with one of them or not at all.
+    pub(super) heads_findings: Cell<bool>,
     pub(super) severity: Severity,
+    /// 0 for a line that is not judged.
     pub(super) shape: u64,
-    /// Its part in an error's block, which is known only when that block has ended.
-    pub(super) block: OnceCell<Membership>,
-}
-
-#[derive(Clone, Copy, PartialEq)]
-pub(super) enum Membership {
-    Outside,
-    FirstOfKind,
-    Repeat,
+    pub(super) family: u64,
 }
 
 impl Piece {
@@ -55,12 +52,12 @@ impl Piece {
         self.text.len() + 1
     }
 
-    pub(super) fn membership(&self) -> Membership {
-        self.block.get().copied().unwrap_or(Membership::Outside)
-    }
-
     pub(super) fn body(&self) -> &[u8] {
         &self.text[self.margin..]
+    }
+
+    pub(super) fn is_pinned(&self) -> bool {
+        self.role.priority == Priority::Pinned
     }
 
     /// The heading to print again when a gap comes just before it.
@@ -68,8 +65,8 @@ impl Piece {
         self.heading.as_deref().filter(|_| self.repeats_heading)
     }
 
-    pub(super) fn solid_after(&self) -> u64 {
-        self.solid_before + u64::from(!self.is_blank && self.role.priority != Priority::Provisional)
+    pub(super) fn non_blank_after(&self) -> u64 {
+        self.non_blank_before + u64::from(!self.is_blank)
     }
 
     /// The piece, then its headings from the nearest outwards.
@@ -79,29 +76,37 @@ impl Piece {
 }
 
 pub(super) struct Splitter {
-    /// Longer pieces are clipped.
-    pub(super) width: usize,
-    /// Whether pieces are judged and compared. Text that was asked for needs neither.
-    judges_all: bool,
-    pub(super) count: u64,
-    pub(super) solid_count: u64,
+    /// Longer lines are clipped.
+    width: usize,
+    purpose: Purpose,
+    count: u64,
+    pub(super) non_blank_count: u64,
     /// The headings that the next piece may stand under, outermost first.
     headings: Vec<Rc<Piece>>,
-    pub(super) has_clipped: bool,
 }
 
 impl Splitter {
-    pub(super) fn new(width: usize, judges_all: bool) -> Self {
-        let headings = Vec::new();
-        Self { width, judges_all, count: 0, solid_count: 0, headings, has_clipped: false }
+    pub(super) fn new(budget: usize, purpose: Purpose) -> Self {
+        // One line must leave room for others, less so where it was asked for.
+        let width = budget / if purpose == Purpose::Read { 2 } else { 4 };
+        Self { width, purpose, count: 0, non_blank_count: 0, headings: Vec::new() }
     }
 
-    /// Takes the record's text and lines. A `whole` record stays one piece.
-    pub(super) fn split(&mut self, record: &mut Record, whole: bool, pieces: &mut Vec<Rc<Piece>>) {
-        let (text, lines) = (std::mem::take(&mut record.text), record.lines.take());
+    /// The place of a failing test or a diagnostic. Its text is decided when it is picked.
+    pub(super) fn place_for(&mut self, lines: Lines) -> Rc<Piece> {
+        let first_of_lines = self.count;
+        let piece =
+            self.enter(Piece { lines, first_of_lines, is_finding: true, ..Piece::default() });
+        piece.with_headings().for_each(|heading| heading.heads_findings.set(true));
+        piece
+    }
+
+    /// Takes the record's text and lines, and gives a piece for each line of that text.
+    pub(super) fn split(&mut self, record: &mut Record, mut take: impl FnMut(Rc<Piece>)) {
+        let (text, lines) = (mem::take(&mut record.text), record.lines.take());
         let first = self.count;
-        if whole || memchr::memchr(b'\n', &text).is_none() {
-            return pieces.push(self.piece(text, lines, first, None, record));
+        if memchr::memchr(b'\n', &text).is_none() {
+            return take(self.piece(text, lines, first, None, record));
         }
         // Where the lines can be matched up, less a heading, a piece stands for its own. Otherwise
         // the last piece stands for all, provided that the others are shown too.
@@ -119,7 +124,7 @@ impl Splitter {
             };
             let piece = self.piece(line.into(), lines, first, above, record);
             above.get_or_insert(piece.depth);
-            pieces.push(piece);
+            take(piece);
         }
     }
 
@@ -134,7 +139,6 @@ impl Splitter {
     ) -> Rc<Piece> {
         let role = record.role;
         let lost = clip_middle(&mut text, self.width);
-        self.has_clipped |= lost > 0;
         let margin = if role.in_diff { 0 } else { margin(&text) };
         let body = &text[margin..];
         let indentation = body.iter().take_while(|&&byte| byte == b' ' || byte == b'\t').count();
@@ -148,27 +152,13 @@ impl Splitter {
         let is_judged = !is_blank
             && !role.in_diff
             && role.priority != Priority::Minor
-            && (self.judges_all || !record.recognised);
-        let severity = match () {
-            () if above.is_none() && !record.labels.is_empty() => Severity::Failure,
-            () if is_judged => body.lines().map(severity::of).max().unwrap_or(Severity::Plain),
-            () => Severity::Plain,
+            && (self.purpose == Purpose::Build || !record.recognised);
+        let (severity, shape, family) = match is_judged {
+            true => (severity::of(body), shape::of(body), shape::family(body)),
+            false => (Severity::Plain, 0, 0),
         };
-        let nests = (!is_blank || depth < 0) && role.priority != Priority::Provisional;
-        while nests && self.headings.last().is_some_and(|heading| heading.depth >= depth) {
-            self.headings.pop();
-        }
-        let piece = Rc::new(Piece {
-            number: self.count,
-            solid_before: self.solid_count,
-            shape: if is_judged { shape::of(body) } else { 0 },
-            heading: self.headings.last().filter(|_| nests).cloned(),
-            repeats_heading: above.is_some()
-                && indentation == 0
-                && record.place().is_some()
-                && record.labels.is_empty(),
-            has_place: record.place().is_some(),
-            block: OnceCell::new(),
+        let repeats_heading = above.is_some() && indentation == 0 && record.place().is_some();
+        self.enter(Piece {
             text,
             lost,
             margin,
@@ -176,11 +166,27 @@ impl Splitter {
             lines,
             first_of_lines,
             role,
+            repeats_heading,
             is_blank,
             severity,
-        });
-        (self.count, self.solid_count) = (self.count + 1, piece.solid_after());
-        if nests && !is_blank && severity != Severity::Pass && self.headings.len() < MAX_HEADINGS {
+            shape,
+            family,
+            ..Piece::default()
+        })
+    }
+
+    /// Gives the piece its number and its heading.
+    fn enter(&mut self, piece: Piece) -> Rc<Piece> {
+        // A verdict is on the whole run, not on the last file.
+        let nests = (!piece.is_blank && !piece.is_pinned()) || piece.depth < 0;
+        while self.headings.pop_if(|heading| nests && heading.depth >= piece.depth).is_some() {}
+        let heading = self.headings.last().filter(|_| nests).cloned();
+        let (number, non_blank_before) = (self.count, self.non_blank_count);
+        let piece = Rc::new(Piece { number, non_blank_before, heading, ..piece });
+        (self.count, self.non_blank_count) = (number + 1, piece.non_blank_after());
+        let can_head =
+            nests && !piece.is_blank && !piece.is_finding && piece.severity != Severity::Pass;
+        if can_head && self.headings.len() < MAX_HEADINGS {
             self.headings.push(piece.clone());
         }
         piece

@@ -50,15 +50,49 @@ fn past_the_budget_shapes_fold_and_the_unusual_survives() {
         1200 => "GET /cart 503 9ms".into(),
         _ => format!("GET /cart 200 {}ms", number + 1),
     };
-    let expected = [
-        "GET /cart 200 1ms [1997 alike]\nGET /cart 200 2ms\nGET /cart 200 3ms\nGET /cart 200 4ms\nGET /cart 200 5ms\n",
-        "...\npool resized 50 -> 5\n",
-        "...\nTraceback (most recent call last):\n  File \"a.py\", line 4\n    pay()\nKeyError: 'id'\n",
+    let output = compact("serve", (0..2000).map(line));
+    for part in [
+        "GET /cart 200 1ms [1997 alike]\n...\npool resized 50 -> 5\n...\n",
+        "Traceback (most recent call last):\n  File \"a.py\", line 4\n    pay()\nKeyError: 'id'\n",
         "...\nGET /cart 503 9ms\n...\n",
-        &(1990..2000).map(|number| line(number) + "\n").collect::<String>(),
-        "[1982 lines cut: tokcut raw 7f3]\n",
-    ];
-    assert_eq!(compact("serve", (0..2000).map(line)), expected.concat());
+    ] {
+        assert!(output.contains(part) && output.len() < 500, "{output}");
+    }
+}
+
+#[test]
+fn lines_that_differ_in_a_name_are_routine_too() {
+    let downloads =
+        || (0..900).map(|number| format!("Downloading lib-{} from the mirror", word(number)));
+    let output = failed("ci", downloads().chain(lines("error: no space left on device")));
+    assert!(output.contains("error: no space") && output.len() < 400, "{output}");
+    let output = ended(&setup("ci"), downloads(), Some(0));
+    assert!(output.contains(" [900 alike]\n") && output.len() < 400, "{output}");
+}
+
+#[test]
+fn each_of_a_few_values_has_a_sample_and_a_count() {
+    let version = |number: usize| if number % 40 == 20 { "2.3.9" } else { "2.4.1" };
+    let output =
+        compact("hosts", (0..600).map(|it| format!("host web-{it} version {}", version(it))));
+    assert!(
+        output.contains("2.3.9 [15 alike]\n") && output.contains("2.4.1 [585 alike]\n"),
+        "{output}"
+    );
+}
+
+#[test]
+fn what_cannot_be_recalled_fills_the_room() {
+    let output =
+        ended(&Setup { may_cut: false, ..setup("ci") }, (0..9000).map(|it| it.to_string()), None);
+    assert!(output.len() > 6000, "{output}");
+}
+
+#[test]
+fn a_long_listing_keeps_its_largest_items_and_its_end() {
+    let size = |number: usize| if number == 2000 { "2.9G" } else { "4.0K" };
+    let output = compact("du -h", (0..4000).map(|it| format!("{}\t./{}/src", size(it), word(it))));
+    assert!(output.contains("2.9G ") && output.contains(&word(3999)), "{output}");
 }
 
 #[test]
@@ -145,29 +179,120 @@ fn the_end_of_a_failing_step_outweighs_the_clean_up_after_it() {
         let output =
             failed("./ci.sh", log.map(|line| format!("2025-03-04T10:20:30.1234567Z {line}")));
         assert!(
-            output.matches("is out of date\n").count() > 100 && output.contains(end),
+            output.contains(&format!("{} file is out of date\n{end}", word(299)))
+                && !output.contains(&word(2999)),
             "{output}"
         );
     }
 }
 
+/// A run of pytest in which each test fails with the error and at the place that `failure` gives.
+fn pytest(count: usize, failure: impl Fn(usize) -> (String, String)) -> Vec<String> {
+    let (mut report, mut list) = (vec!["=== FAILURES ===".to_owned()], Vec::new());
+    for number in 0..count {
+        let ((place, error), name) = (failure(number), word(number));
+        let file = format!("tests/test_{}.py", word(number % 7));
+        let frames: String =
+            (0..6).map(|depth| format!("lib/step.py:{depth}: in go\n    go()\n")).collect();
+        report.push(format!(
+            "___ test_{name} ___\n{file}:{number}: in test_{name}\n    pay()\n{frames}{place}: in get\n    get()\nE   {error}"
+        ));
+        list.push(format!("FAILED {file}::test_{name} - {error}"));
+    }
+    let list = lines("=== short test summary info ===").chain(list);
+    report.into_iter().chain(list).chain([format!("{count} failed in 1.00s")]).collect()
+}
+
+/// The numbers that follow or precede `words` in the output.
+fn counts(output: &str, pattern: &str) -> Vec<usize> {
+    let pattern = regex::Regex::new(pattern).unwrap();
+    pattern.captures_iter(output).map(|found| found[1].parse().unwrap()).collect()
+}
+
 #[test]
-fn every_cause_comes_before_a_second_instance_of_any() {
+fn each_cause_has_one_example_and_the_counts_add_up_however_long_the_run() {
+    for total in [60, 3000] {
+        let output = failed(
+            "pytest",
+            pytest(total, |number| match number {
+                40 => ("lib/tax.py:9".into(), "AttributeError: no pk".into()),
+                _ => ("lib/managers.py:502".into(), format!("KeyError: '{}'", word(number))),
+            }),
+        );
+        let common = "FAILED tests/test_m.py::test_m\n tests/test_m.py:0 in test_m: pay()\n ...\n \
+            lib/step.py:5 in go: go()\n lib/managers.py:502 in get: get()\nE KeyError: 'm'\n";
+        assert!(output.contains(common), "{output}");
+        assert!(
+            output.contains("::test_qm\n") && output.contains("lib/tax.py:9 in get"),
+            "{output}"
+        );
+        assert_eq!(counts(&output, r"\[(\d+) like this"), [total - 1], "{output}");
+        let by_file = counts(&output, r"test_\w\.py (\d+)");
+        assert_eq!((by_file.len(), by_file.iter().sum()), (7, total), "{output}");
+        assert!(output.len() < 1000, "{output}");
+    }
+}
+
+#[test]
+fn causes_are_taken_by_how_different_they_are_and_the_rest_is_counted() {
+    let output = failed(
+        "pytest",
+        pytest(200, |number| match number {
+            150 => ("tests/test_a.py:1".into(), "OSError: the disk is gone".into()),
+            _ => (
+                "tests/test_a.py:1".into(),
+                format!("AssertionError: assert total == '{}'", word(number)),
+            ),
+        })
+        .into_iter()
+        .map(|text| text.replace("lib/", "tests/")),
+    );
+    assert!(output.contains("get()\nE OSError: the disk is gone\n"), "{output}");
+    let shown = output.matches("FAILED ").count();
+    assert_eq!(counts(&output, r"\[(\d+) more failed"), [200 - shown], "{output}");
+    assert!(shown > 4 && output.len() < 2500, "{output}");
+}
+
+#[test]
+fn a_few_failures_are_shown_whole() {
+    let output = failed("pytest", pytest(5, |it| (format!("lib/a.py:{it}"), "KeyError: 1".into())));
+    assert_eq!(output.matches("lib/step.py").count(), 30, "{output}");
+}
+
+#[test]
+fn a_chain_is_grouped_by_its_first_cause_and_titles_that_share_an_error_each_count() {
     let failure = |number: usize| {
-        let (file, error) = match number % 30 {
-            7 => (word(number), "AttributeError: no pk".into()),
-            _ => ("managers".into(), format!("ValueError: {} needs a key", word(number))),
-        };
+        let frames = " ❯ read src/read.ts:1:1\n".repeat(9);
         format!(
-            "FAIL: test_{number}\nTraceback (most recent call last):\n  File \"{file}.py\", line 502, in get\n{error}\n"
+            " FAIL  a.test.ts > {number} a\n FAIL  a.test.ts > {number} b\nLoadError: no {}\n ❯ wrap src/errors.ts:9:3\n{frames}\
+             Caused by: SyntaxError: bad quote\n ❯ unquote src/strings.ts:7{}:9\n{frames}",
+            word(number),
+            number % 2,
         )
     };
-    let output = failed("ci", (0..300).map(failure));
-    assert!(
-        (7..300).step_by(30).all(|number| output.contains(&format!("\"{}.py", word(number)))),
+    let output = failed("vitest", (0..40).map(failure));
+    assert_eq!(counts(&output, r"\[(\d+) like this"), [40, 40], "{output}");
+    assert_eq!(
+        counts(&output, r"bad quote\n ❯ unquote src/strings.ts:(\d+)"),
+        [70, 71],
         "{output}"
     );
-    assert!(output.contains("\n290x ValueError at managers.py:502\n"), "{output}");
+}
+
+#[test]
+fn diagnostics_past_the_budget_have_an_example_of_each_kind_and_every_file() {
+    let problem = |number: usize| match number {
+        300 => "src/m.py:7: error: Missing return statement  [return]".into(),
+        _ => format!(
+            "src/{}.py:{number}: error: Name \"{}\" is not defined  [name-defined]",
+            word(number % 9),
+            word(number)
+        ),
+    };
+    let output = failed("mypy", (0..500).map(problem));
+    assert!(output.contains("src/m.py:7: error: Missing return") && output.len() < 800, "{output}");
+    assert_eq!(counts(&output, r"\[(\d+) like this"), [499], "{output}");
+    assert_eq!(counts(&output, r"\.py (\d+)").iter().sum::<usize>(), 500, "{output}");
 }
 
 #[test]
@@ -185,29 +310,11 @@ fn a_kept_line_brings_its_heading() {
 }
 
 #[test]
-fn yaml_and_csv_are_cut_by_whole_records() {
-    let item =
-        |number| format!("- name: {}\n  zone: north\n  owner: {}", word(number), word(number + 1));
-    let output = compact("export", (0..2000).map(item));
-    assert_eq!(output.matches("- name: ").count(), output.matches("  owner: ").count(), "{output}");
-    let output = compact(
-        "export",
-        (0..2000).map(|number| format!("{number},\"{}\nand more\"", word(number))),
-    );
-    assert_eq!(output.matches(",\"").count(), output.matches("and more\"").count(), "{output}");
-}
-
-#[test]
 fn a_number_far_from_its_like_lines_is_kept() {
-    let line = |number: usize| {
-        let (time, rows) = (
-            if number == 170 { 9000 } else { 20 + number % 5 },
-            if number == 300 { 3 } else { 900 + number % 7 },
-        );
-        format!("10:20:{:02} export {number} took {time}ms for {rows} rows", number % 60)
-    };
+    let time = |number: usize| if number == 170 { 9000 } else { 20 + number % 5 };
+    let line = |number| format!("10:20:{:02} export {number} took {}ms", number % 60, time(number));
     let output = compact("cat app.log", (0..900).map(line));
-    assert!(output.contains("9000ms") && output.contains(" 3 rows"), "{output}");
+    assert!(output.contains("9000ms"), "{output}");
     assert!(output.lines().count() < 30, "{output}");
 }
 

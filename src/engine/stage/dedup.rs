@@ -49,6 +49,8 @@ impl Stage for Dedup {
                 }
                 if !self.identical || (first.text.len() + 1) * (self.count - 1) >= MIN_SAVED {
                     for mut repeat in self.pending.drain(..) {
+                        // The same failure once more is still one failure.
+                        repeat.findings.clear();
                         out.fold(first, &mut repeat);
                     }
                 }

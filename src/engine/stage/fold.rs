@@ -1,11 +1,13 @@
 //! `fold`: join neighbouring records into one.
 
 use std::mem;
+use std::rc::Rc;
 
 use serde::Deserialize;
 
 use super::{Hold, RunState, Sink, Stage};
 use crate::engine::fields::Fields;
+use crate::engine::finding::Finding;
 use crate::engine::record::Record;
 use crate::language::list::List;
 use crate::language::template::Template;
@@ -75,6 +77,21 @@ impl Keys {
     }
 }
 
+/// Where a block has several findings, the members that have none belong to each of them.
+fn share_among_findings(members: &mut [Record]) {
+    if members.iter().map(|member| member.findings.len()).sum::<usize>() < 2 {
+        return;
+    }
+    let others = members.iter().filter(|member| member.findings.is_empty());
+    let shared: Rc<[u8]> = bstr::join("\n", others.map(|member| &member.text)).into();
+    for member in members {
+        member.set_findings_apart();
+        for finding in member.findings.iter_mut().filter(|it| it.shared.is_empty()) {
+            finding.shared = shared.clone();
+        }
+    }
+}
+
 impl Stage for Fold {
     fn push(&mut self, record: Record, run: &RunState, out: &mut Sink) {
         let continues = !self.members.is_empty()
@@ -113,6 +130,7 @@ impl Stage for Fold {
         };
         let appended = (0..members.len()).filter(|&at| !is_replaced(at));
         block.text = keys.joined(head.iter().chain(appended.map(|at| &members[at].text)));
+        share_among_findings(&mut members);
         for member in &mut members {
             out.fold(&mut block, member);
             let hash = if member.recognised {
@@ -123,7 +141,7 @@ impl Stage for Fold {
             block.unrecognised_text = block.unrecognised_text.wrapping_add(hash);
         }
         if let Some(label) = Template::first(&keys.label, &block, run.cwd) {
-            block.labels = vec![label];
+            block.findings = vec![Finding::new(label, true)];
         }
         block.retag(keys.tag);
         out.note_names(&block);

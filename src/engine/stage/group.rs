@@ -7,6 +7,7 @@ use serde::Deserialize;
 
 use super::matcher::number;
 use super::{Hold, MAX_HELD, RunState, Sink, Stage, comma};
+use crate::engine::finding::Finding;
 use crate::engine::record::Record;
 use crate::language::list::List;
 use crate::language::template::Template;
@@ -122,6 +123,7 @@ impl Keys {
         let sums: Vec<_> = self.sum.iter().map(|&name| (name, total(&records, name))).collect();
         let mut records = records.into_iter();
         let Some((mut group, _)) = records.next() else { return };
+        group.set_findings_apart();
         for (name, sum) in sums {
             match sum {
                 Some(sum) => group.fields.set(name, sum.to_string()),
@@ -156,6 +158,7 @@ fn absorb(into: &mut Record, member: &mut Record, loss: Loss, out: &mut Sink) {
     if loss == Loss::Something {
         out.cut(member.lines.take());
     }
+    member.set_findings_apart();
     into.absorb(member);
 }
 
@@ -193,7 +196,9 @@ impl Group {
             self.size += record.size();
             members.records.push((record, loss));
         } else {
-            self.size += record.lines.size() + record.labels.iter().map(Vec::len).sum::<usize>();
+            record.set_findings_apart();
+            self.size +=
+                record.lines.size() + record.findings.iter().map(Finding::size).sum::<usize>();
             // In order, so that the budget can tell which line each item stands for.
             for (mut earlier, loss) in members.records.drain(1..) {
                 absorb(&mut members.others, &mut earlier, loss, out);

@@ -12,6 +12,7 @@ use toml::Spanned;
 use super::{MAX_HELD, RunState, Sink, Stage};
 use crate::engine::account::explain::Fate;
 use crate::engine::fields::Fields;
+use crate::engine::finding::Finding;
 use crate::engine::record::{Priority, Record};
 use crate::language::list::List;
 use crate::language::load::Context;
@@ -19,6 +20,7 @@ use crate::language::template::{Template, Values};
 use crate::text::name::Name;
 use crate::text::pattern::Pattern;
 use crate::text::pattern_set::PatternSet;
+use crate::text::shape;
 
 const START: Name = Name("start");
 /// The tag of a record that is kept against its rule, so that no later stage takes it.
@@ -57,6 +59,8 @@ struct Rule {
     cut: bool,
     tag: Option<Name>,
     label: List<Template>,
+    finding: List<Template>,
+    size: Option<Template>,
     pin: bool,
     minor: bool,
     heading: Option<u8>,
@@ -79,8 +83,14 @@ impl Rule {
     }
 
     fn rewrite(&self, record: &mut Record, cwd: &[u8], out: &mut Sink) {
-        if let Some(label) = Template::first(&self.label, record, cwd) {
-            record.labels = vec![label];
+        for (templates, is_test) in [(&self.finding, false), (&self.label, true)] {
+            if let Some(name) = Template::first(templates, record, cwd) {
+                record.findings =
+                    Vec::from_iter((!name.is_empty()).then(|| Finding::new(name, is_test)));
+            }
+        }
+        if let Some(size) = self.size.as_ref().and_then(|size| size.render(record, cwd)) {
+            record.role.size = shape::quantity(&size).unwrap_or(0.0);
         }
         match Template::first(&self.text, record, cwd) {
             Some(text) if self.knows_text() => record.text = text,
@@ -174,10 +184,11 @@ impl Stage for Match {
             if would_cut && self.keeps_all {
                 return out.emit(Record { tag: Some(UNCUT), ..record });
             } else if rule.cut || is_blind {
+                out.removed_bytes += if rule.removes() { record.text.len() + 1 } else { 0 };
                 out.cut(record.lines.take());
             }
             if rule.counted {
-                return out.count_away(record.lines, run);
+                return out.count_noise(record, run);
             } else if rule.removes() {
                 return out.drop_noise(record, run);
             }

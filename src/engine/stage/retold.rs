@@ -41,7 +41,6 @@ impl Stage for Retold {
                 }
             }
             self.size = 0;
-            out.retold.extend(self.keys.on.iter().cloned());
             return if record.is_blank() { out.drop_noise(record, run) } else { out.emit(record) };
         }
         if self.held.is_empty() && !record.is_tagged(&self.keys.on) {
@@ -58,7 +57,9 @@ impl Stage for Retold {
         self.size = 0;
         for mut record in mem::take(&mut self.held) {
             if record.is_tagged(&self.keys.on) {
-                record.role.priority = Priority::Provisional;
+                // The report will probably come, and its failures must not count twice.
+                record.role.priority = Priority::Minor;
+                record.findings.clear();
             }
             out.emit(record);
         }

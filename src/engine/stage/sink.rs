@@ -9,7 +9,6 @@ use crate::engine::account::lines::Lines;
 use crate::engine::record::Record;
 use crate::language::library::Origin;
 use crate::language::template::squeeze;
-use crate::text::name::Name;
 
 /// Where a stage puts its results.
 #[derive(Default)]
@@ -22,8 +21,9 @@ pub(crate) struct Sink {
     pub(crate) recognitions: u64,
     /// What a guess has removed on the word of a count that is still to come.
     pub(crate) uncounted: Lines,
-    /// Tags whose provisional records have been told again, so the budget can forget them.
-    pub(crate) retold: Vec<Name>,
+    /// Since text was last printed: the size of what rules have removed, and of the noise in that.
+    pub(crate) removed_bytes: usize,
+    pub(crate) noise_bytes: usize,
 }
 
 impl Sink {
@@ -60,8 +60,22 @@ impl Sink {
         }
     }
 
+    /// As `count_away`, for a whole record.
+    pub(crate) fn count_noise(&mut self, record: Record, run: &RunState) {
+        self.note_noise(&record);
+        self.count_away(record.lines, run);
+    }
+
+    fn note_noise(&mut self, record: &Record) {
+        // A record that has no lines left has been cut.
+        let bytes = if record.lines.count() > 0 { record.text.len() + 1 } else { 0 };
+        self.removed_bytes += bytes;
+        self.noise_bytes += bytes;
+    }
+
     /// Removes noise, unannounced. A guess may do that only to blank lines and decoration.
     pub(crate) fn drop_noise(&mut self, record: Record, run: &RunState) {
+        self.note_noise(&record);
         let has_words = || String::from_utf8_lossy(&record.text).contains(char::is_alphanumeric);
         if run.is_guess && has_words() {
             self.cut(record.lines);
@@ -95,7 +109,12 @@ impl Sink {
     /// Tells `raw --only` which input lines belong to the record's tests and file.
     pub(crate) fn note_names(&mut self, record: &Record) {
         if let Some(trace) = &mut self.account.trace {
-            let names = record.labels.iter().map(Vec::as_slice).chain(record.place());
+            let names = record
+                .findings
+                .iter()
+                .filter(|it| it.is_test)
+                .map(|it| &*it.name)
+                .chain(record.place());
             trace.named.extend(names.map(|name| (name.to_vec(), record.span.clone())));
         }
     }

@@ -1,9 +1,10 @@
-//! One stream's way from bytes to printed text: screen, stages, budget and marker.
+//! One stream's way from bytes to printed text: screen, stages, report and marker.
 
+mod close;
 mod last_lines;
-mod live;
+mod life;
 mod open_line;
-mod release;
+mod pause;
 
 use std::mem;
 use std::rc::Rc;
@@ -17,7 +18,7 @@ use super::account::tally::Tally;
 use super::guess::Guess;
 use super::pipeline::Pipeline;
 use super::record::Record;
-use super::report::Budget;
+use super::report::{Outcome, Report};
 use super::stage::{RunState, Sink};
 use crate::language::definition::Purpose;
 use crate::language::library::Library;
@@ -26,9 +27,10 @@ use crate::language::load::Context;
 use crate::screen::{self, Line, Mode, SNIFF_BYTES, Screen};
 use crate::text::pattern::Pattern;
 use last_lines::LastLines;
-pub(crate) use live::Pause;
+use life::Life;
 use open_line::OpenLine;
 pub(crate) use open_line::is_prompt;
+pub(crate) use pause::Pause;
 
 /// With no budget, text is printed when this much is held, even without a pause.
 const MAX_HELD: usize = 1 << 20;
@@ -41,6 +43,10 @@ pub(crate) struct Setup {
     pub(crate) args: Rc<[String]>,
     pub(crate) mode: Mode,
     pub(crate) purpose: Purpose,
+    /// The output is a log or a program's own text, and may never end.
+    pub(crate) is_free_text: bool,
+    /// So many lines were asked for, so as many as fit are shown, routine or not.
+    pub(crate) is_window: bool,
     /// The most bytes to print, or `usize::MAX`.
     pub(crate) budget: usize,
     /// The most lines to print, or `usize::MAX`.
@@ -83,17 +89,20 @@ pub(crate) struct Compactor {
     /// The likeliest to be needed is last.
     unprepared: Vec<Rc<Pattern>>,
     staged: Sink,
-    budget: Budget,
+    report: Report,
+    life: Life,
+    /// The size of the lines that are held, as they came.
+    part_bytes: usize,
+    has_given_id: bool,
     open_line: OpenLine,
     last_lines: LastLines,
     /// The held lines as they came, while they could still be printed in place of the compact form.
     plain: Option<Vec<u8>>,
-    /// The compact form also tells of lines from before those, as a count of passing tests does.
+    /// Lines from before those have been brought back.
     tells_of_earlier_lines: bool,
     ends_with_newline: bool,
     /// What the latest marker said.
     announced: Cut,
-    stalls: usize,
     was_signalled: bool,
     ready: Vec<u8>,
     tally: Tally,
@@ -121,14 +130,16 @@ impl Compactor {
             screen: Screen::new(setup.mode),
             pipeline,
             staged: Sink::default(),
-            budget: Budget::new(setup.budget, setup.max_lines, setup.purpose),
+            report: Report::new(&setup),
+            life: Life::default(),
+            part_bytes: 0,
+            has_given_id: false,
             open_line: OpenLine::default(),
             last_lines: LastLines::default(),
             plain: Some(Vec::new()),
             tells_of_earlier_lines: false,
             ends_with_newline: true,
             announced: Cut::default(),
-            stalls: 0,
             was_signalled: false,
             ready: Vec::new(),
             tally: Tally::default(),
@@ -193,8 +204,9 @@ impl Compactor {
     fn take_lines(&mut self) {
         while let Some(line) = self.screen.next_line() {
             self.take_line(line);
-            if self.setup.budget == usize::MAX && self.budget.held_bytes() > MAX_HELD {
-                let text = self.budget.release_all(&mut self.staged.account);
+            if self.setup.budget == usize::MAX && self.report.held_bytes() > MAX_HELD {
+                let (room, account) = (usize::MAX, &mut self.staged.account);
+                let text = self.report.release(Some(room), room, Outcome::Unknown, account);
                 self.plain = None;
                 self.print_lines(text);
             }
@@ -227,6 +239,8 @@ impl Compactor {
             plain.extend_from_slice(newline);
         }
         self.last_lines.push(number, &text);
+        self.life.push(&text);
+        self.part_bytes += text.len() + 1;
         self.run_stages(|pipeline, run, out| pipeline.push(Record::line(number, text), &run, out));
     }
 
@@ -234,19 +248,11 @@ impl Compactor {
         let run =
             RunState { cwd: &self.setup.cwd, budget: self.setup.budget, ..RunState::default() };
         work(&mut self.pipeline, run, &mut self.staged);
-        if !self.staged.retold.is_empty() {
-            for lines in self.budget.retract(&mem::take(&mut self.staged.retold)) {
-                self.staged.fold_away(lines);
-            }
-        }
-        let first_open = self.staged.account.first_open_line();
         for record in self.staged.records.drain(..) {
-            self.tells_of_earlier_lines |=
-                !record.span.is_empty() && record.span.start < first_open;
             if !record.span.is_empty() && self.last_lines.are_hidden() && !record.is_blank() {
                 self.last_lines.note_shown(record.span.end);
             }
-            self.budget.push(record);
+            self.report.push(record);
         }
     }
 

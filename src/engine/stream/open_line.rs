@@ -1,6 +1,6 @@
 //! An unfinished line that was shown early, because the command went quiet in the middle of it.
 
-use super::live::Pause;
+use super::Pause;
 use crate::text::clip::clip;
 
 const MAX_WIDTH: usize = 2000;

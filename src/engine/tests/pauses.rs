@@ -1,5 +1,7 @@
 //! Runs that are slow, or that stop short.
 
+use std::cell::Cell;
+
 use regex::bytes::Regex;
 
 use super::*;
@@ -28,21 +30,53 @@ fn output_does_not_depend_on_how_reads_are_split() {
     );
 }
 
+/// The lines that are neither signs of life nor markers.
+fn report_of(output: &[u8]) -> BString {
+    let is_own = |line: &&[u8]| {
+        line.starts_with(b"[running")
+            || marker::recall_in(line.trim_end().to_str_lossy().as_ref()).is_some()
+    };
+    output.lines_with_terminator().filter(|line| !is_own(line)).flatten().copied().collect()
+}
+
+/// Time can change the text in one way: where a sign of life would be longer than what has been
+/// saved so far, or a log has only begun, the lines so far are printed as they stand.
 #[test]
-fn every_case_keeps_its_facts_under_pauses_and_never_grows() {
+fn under_any_pauses_a_case_gives_the_same_text_unless_its_start_was_printed_early() {
+    let (compared, early) = (Cell::new(0), Cell::new(0));
     let pauses = |recorded: &Recorded| prop::collection::vec(any_pause(), recorded.lines().len());
     for_every_case(2, pauses, |recorded, pauses| {
         let (Recorded { case, setup, .. }, lines) = (recorded, recorded.lines());
-        let output = run(setup, lines.iter().zip(pauses), case.status);
-        let input = lines.concat();
+        let parts: Vec<_> = lines.iter().zip(pauses).collect();
+        let (input, output) = (lines.concat(), run(setup, parts.clone(), case.status));
         prop_assert!(output.len() <= input.len().min(setup.budget), "{output}");
-        // A pause may split a fold, so a fact is its words, less those that the filter wrote.
+        // Each pause that printed text is taken away, until none does.
+        let (mut parts, mut was_early) = (parts, false);
+        let mut compactor = Compactor::new(setup.clone()).unwrap();
+        for at in 0..parts.len() {
+            compactor.feed(parts[at].0);
+            parts[at].1.inspect(|&pause| compactor.release(pause, Duration::ZERO, &mut { RECALL }));
+            if !report_of(&compactor.take_ready()).is_empty() {
+                let so_far = lines[..=at].concat().len();
+                prop_assert!(so_far <= setup.budget || setup.budget == usize::MAX);
+                (parts[at].1, was_early) = (None, true);
+                compactor = Compactor::new(setup.clone()).unwrap();
+                parts[..=at].iter_mut().for_each(|part| part.1 = None);
+                compactor.feed(&lines[..=at].concat());
+            }
+        }
+        if setup.budget < usize::MAX {
+            let (paused, instant) =
+                (run(setup, parts, case.status), replay(setup, &input, case.status));
+            prop_assert_eq!(report_of(&paused), report_of(&instant));
+        }
+        (if was_early { &early } else { &compared }).update(|count| count + 1);
+        // An early part may split a fold, so a fact is its words, less those that the filter wrote.
         let printed: Vec<_> = words(&input).collect();
         let facts = case.keep.iter().flat_map(|fact| words(fact.as_bytes()));
         let is_count = |word: &[u8]| word.iter().all(u8::is_ascii_digit) && word.len() <= 2;
-        let fits = case.output.len() < setup.budget / 2;
+        let is_recallable = case.output.len() >= setup.budget / 4 && has_marker(&output);
         for word in facts.filter(|word| printed.contains(word) && !is_count(word)) {
-            let is_recallable = !fits && has_marker(&output);
             prop_assert!(
                 output.contains_str(word) || is_recallable,
                 "{} is lost:\n{output}",
@@ -51,6 +85,7 @@ fn every_case_keeps_its_facts_under_pauses_and_never_grows() {
         }
         Ok(())
     });
+    assert!(compared > early, "{compared:?} runs had no early text, {early:?} had");
 }
 
 #[test]
@@ -81,13 +116,15 @@ fn a_run_that_is_killed_shows_where_it_stopped_and_no_verdict() {
                 && words(&last.text).next().is_some()
                 && !last.text.contains(&b'\r')
             {
-                let is_shown = words(&last.text).any(|word| output.contains_str(word));
-                prop_assert!(
-                    is_shown || has_marker(&output),
-                    "{} is not in:\n{output}",
-                    last.text.as_bstr()
-                );
-                prop_assert_ne!(last.fate, explain::Fate::Dropped, "{}", output);
+                // It is shown, or counted, or among the lines that the marker's `raw --cut` gives.
+                let is_shown = match last.fate {
+                    explain::Fate::Kept => words(&last.text)
+                        .any(|word| output.contains_str(&word[..word.len().min(7)])),
+                    explain::Fate::Folded => !report_of(&output).is_empty(),
+                    explain::Fate::Cut => has_marker(&output),
+                    explain::Fate::Dropped => false,
+                };
+                prop_assert!(is_shown, "{} is {} in:\n{output}", last.text.as_bstr(), last.fate);
             }
             Ok(())
         },
@@ -106,44 +143,49 @@ fn live(setup: &Setup, parts: &[(&str, Pause)]) -> Vec<String> {
 }
 
 #[test]
-fn a_stall_brings_the_last_dropped_lines_back_once() {
+fn a_stall_shows_the_last_line_once() {
     let setup = custom("[[stage]]\ndo = 'match'\nrules = [{ re = '^step \\d+$', drop = true }]");
     let steps: String = (1..=9).map(|step| format!("step {step}\n")).collect();
     let printed =
         live(&setup, &[(&steps, Pause::LongQuiet), ("", Pause::Stalled), ("", Pause::Stalled)]);
-    assert_eq!(printed, ["", "step 6\nstep 7\nstep 8\nstep 9\n", ""]);
+    assert_eq!(printed, ["", "[running: step 9]\n", ""]);
+    // A sign would be longer than all that has been printed.
+    assert_eq!(live(&setup, &[("step 1\n", Pause::Stalled)]), ["step 1\n"]);
 }
 
 #[test]
-fn a_cut_is_marked_at_the_first_long_pause() {
+fn the_first_long_pause_says_where_held_output_is_saved() {
     let setup = custom("[[stage]]\ndo = 'match'\nrules = [{ re = '^  source ', cut = true }]");
-    let input = format!("oops\n{}", "  source line of some length\n".repeat(9));
-    let printed = live(&setup, &[(&input, Pause::Quiet), ("", Pause::LongQuiet)]);
-    assert_eq!(printed, ["oops\n", "[9 lines cut: tokcut raw 7f3]\n"]);
+    let input = format!("oops\n{}", "  source line of some length\n".repeat(40));
+    let printed =
+        live(&setup, &[(&input, Pause::Quiet), ("", Pause::LongQuiet), (&input, Pause::LongQuiet)]);
+    assert_eq!(printed, ["", "[running, 41 lines so far: tokcut raw 7f3]\n", ""]);
+}
+
+#[test]
+fn a_watcher_reports_each_round_once_it_is_idle() {
+    let round =
+        |name: &str| format!("{name}.ts(1,1): error TS1: no\n").repeat(400) + "Found 400 errors.\n";
+    let printed = live(&setup("tsc -w"), &[(&round("a"), Pause::Idle), (&round("b"), Pause::Idle)]);
+    assert!(
+        printed[0].starts_with("a.ts:1:1") && printed[1].starts_with("b.ts:1:1"),
+        "{printed:?}"
+    );
 }
 
 #[test]
 fn a_busy_server_shows_that_it_listens_and_its_later_errors() {
     let requests = |count| (0..count).map(|id| format!("GET /cart/{id} 200\n")).collect::<String>();
-    let (start, error) = (
-        requests(900) + "listening on :80\n",
-        "TypeError: cart is null\n    at total (cart.js:7:3)\n",
-    );
-    let later = requests(900) + error + &requests(900);
-    let printed = live(
-        &setup("serve"),
-        &[
-            (&start, Pause::Quiet),
-            (&requests(900), Pause::Busy),
-            (&later, Pause::Busy),
-            (&later, Pause::Busy),
-        ],
-    );
-    assert!(printed[0].ends_with("listening on :80\n"), "{printed:?}");
-    assert!(
-        printed[1].is_empty() && printed[2].contains(error) && printed[3].is_empty(),
-        "{printed:?}"
-    );
+    let later =
+        requests(900) + "TypeError: cart is null\n    at total (cart.js:7:3)\n" + &requests(900);
+    let parts = [
+        ("listening on :80\n", Pause::Quiet),
+        (&requests(900), Pause::Busy),
+        (&later, Pause::Busy),
+        (&later, Pause::Busy),
+    ];
+    let error = "[running: TypeError: cart is null]\n[running: at total (cart.js:7:3)]\n";
+    assert_eq!(live(&setup("serve"), &parts), ["listening on :80\n", "", error, ""]);
 }
 
 #[test]
