@@ -1,14 +1,15 @@
 //! The six levels and what each tells the model.
 
-use std::fmt;
 use std::str::FromStr;
 
 use clap::{Subcommand, ValueEnum};
+use derive_more::Display;
 
 use super::texts::text;
 
 // A subcommand too, for `caveman ultra`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Subcommand, ValueEnum)]
+#[derive(Clone, Copy, Debug, Display, PartialEq, Eq, Subcommand, ValueEnum)]
+#[display(rename_all = "kebab-case")]
 pub(crate) enum Level {
     /// Whole sentences without filler
     Lite,
@@ -26,10 +27,6 @@ pub(crate) enum Level {
 }
 
 impl Level {
-    fn name(self) -> String {
-        self.to_possible_value().expect("no level is skipped").get_name().into()
-    }
-
     /// The text for a system prompt. It is the same every time, so a prompt cache holds.
     pub(crate) fn rules(self) -> String {
         self.fill("rules", "style")
@@ -42,24 +39,20 @@ impl Level {
 
     fn fill(self, template: &str, style: &str) -> String {
         let style = text(&format!("{style} {self}"));
-        text(template).replace("{level}", &self.name()).replace("{style}", style)
+        text(template).replace("{level}", &self.to_string()).replace("{style}", style)
     }
 
     /// `lite, full, ...`
     pub(crate) fn list() -> String {
-        Self::value_variants().iter().map(|level| level.name()).collect::<Vec<_>>().join(", ")
+        Self::value_variants().iter().map(Self::to_string).collect::<Vec<_>>().join(", ")
     }
 }
 
-impl fmt::Display for Level {
-    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        out.write_str(&self.name())
-    }
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Display, PartialEq, Eq)]
 pub(crate) enum Mode {
+    #[display("OFF")]
     Off,
+    #[display("ON ({_0})")]
     On(Level),
 }
 
@@ -73,17 +66,7 @@ impl Mode {
 
     /// As it is stored: `off`, or a level.
     pub(crate) fn name(self) -> String {
-        self.level().map_or("off".into(), Level::name)
-    }
-}
-
-/// `ON (full)` or `OFF`
-impl fmt::Display for Mode {
-    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        match self {
-            Self::Off => out.write_str("OFF"),
-            Self::On(level) => write!(out, "ON ({level})"),
-        }
+        self.level().map_or("off".into(), |level| level.to_string())
     }
 }
 
@@ -129,7 +112,7 @@ mod tests {
                 assert!(rules.contains(part), "{level}: {part}");
             }
             assert!(level.reminder().contains("warnings, code, commits"));
-            assert_eq!(rules.contains("Chinese"), level.name().starts_with("wenyan"));
+            assert_eq!(rules.contains("Chinese"), level.to_string().starts_with("wenyan"));
             assert_ne!(rules.contains("Chinese"), rules.contains("Answer in the user's language"));
         }
         assert!(!(Level::Lite.rules() + &Level::Lite.reminder()).contains("articles"));

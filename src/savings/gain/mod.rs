@@ -5,9 +5,9 @@ mod text;
 
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, VecDeque};
-use std::ops::AddAssign;
 
 use anyhow::Result;
+use derive_more::AddAssign;
 use foldhash::HashMap;
 use jiff::civil::Date;
 use jiff::tz::TimeZone;
@@ -47,7 +47,7 @@ impl Views {
     }
 }
 
-#[derive(Clone, Copy, Default, Serialize)]
+#[derive(AddAssign, Clone, Copy, Default, Serialize)]
 struct Sum {
     runs: u64,
     tokens_before: u64,
@@ -79,19 +79,6 @@ impl Sum {
 
     fn is_empty(&self) -> bool {
         self.runs == 0 && self.tokens_recalled == 0
-    }
-}
-
-impl AddAssign for Sum {
-    fn add_assign(&mut self, other: Self) {
-        self.runs += other.runs;
-        self.tokens_before += other.tokens_before;
-        self.tokens_after += other.tokens_after;
-        self.tokens_recalled += other.tokens_recalled;
-        self.tokens_saved += other.tokens_saved;
-        self.runs_cut += other.runs_cut;
-        self.runs_recalled += other.runs_recalled;
-        self.runs_capped += other.runs_capped;
     }
 }
 
