@@ -24,12 +24,6 @@ pub(super) struct Link {
     pub(super) held_open: Option<OwnedFd>,
 }
 
-pub(super) enum Reading {
-    Bytes(usize),
-    NothingYet,
-    End,
-}
-
 impl Link {
     /// Also returns the command's end.
     pub(super) fn pty(watched: bool, tall: bool) -> io::Result<(Self, OwnedFd)> {
@@ -74,16 +68,15 @@ impl Link {
         Ok(Self { reader, held_open })
     }
 
-    pub(super) fn receive(&self, buffer: &mut [u8]) -> Reading {
+    /// The length of what was read, or `None` at the end. It neither waits nor wakes a task.
+    pub(super) fn receive(&self, buffer: &mut [u8]) -> Poll<Option<usize>> {
         match rustix::io::retry_on_intr(|| rustix::io::read(self, &mut *buffer)) {
-            Err(Errno::AGAIN) => Reading::NothingYet,
+            Err(Errno::AGAIN) => Poll::Pending,
             // A PTY ends with EIO.
-            Ok(0) | Err(_) => Reading::End,
-            Ok(length) => Reading::Bytes(length),
+            read => Poll::Ready(read.ok().filter(|&length| length > 0)),
         }
     }
 
-    /// The length of what was read, or `None` at the end.
     pub(super) fn poll_receive(
         &self,
         context: &mut Context,
@@ -94,9 +87,8 @@ impl Link {
                 return Poll::Ready(None);
             };
             match self.receive(buffer) {
-                Reading::Bytes(length) => return Poll::Ready(Some(length)),
-                Reading::End => return Poll::Ready(None),
-                Reading::NothingYet => readiness.clear_ready(),
+                Poll::Pending => readiness.clear_ready(),
+                read => return read,
             }
         }
     }

@@ -11,7 +11,7 @@ use rustix::io::Errno;
 use tokio::process::Child;
 use tokio::time::{sleep, sleep_until};
 
-use super::link::{Link, Reading};
+use super::link::Link;
 use super::signals::{self, FAILURE, LAST_WRITE, Signals};
 use super::stdin::READ_BYTES;
 use super::terminal::Terminal;
@@ -156,7 +156,7 @@ impl Pump {
         for _ in 0..BURST_READS {
             self.on_output(at, length);
             let next = self.routes[at].link.as_ref().map(|link| link.receive(&mut self.buffer));
-            let Some(Reading::Bytes(more)) = next else { return };
+            let Some(Poll::Ready(Some(more))) = next else { return };
             length = more;
         }
         self.on_output(at, length);
@@ -228,13 +228,13 @@ impl Pump {
             let mut drained = 0;
             while let Some(link) = self.routes[at].link.as_ref().filter(|_| drained < DRAIN_BYTES) {
                 match link.receive(&mut self.buffer) {
-                    Reading::Bytes(length) => {
+                    Poll::Ready(Some(length)) => {
                         self.on_output(at, length);
                         self.write().await;
                         drained += length;
                     }
-                    Reading::End => self.routes[at].link = None,
-                    Reading::NothingYet => break,
+                    Poll::Ready(None) => self.routes[at].link = None,
+                    Poll::Pending => break,
                 }
             }
         }
