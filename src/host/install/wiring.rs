@@ -26,14 +26,10 @@ pub(crate) struct Wiring {
 struct Site {
     /// Where they are. With the host's name, it identifies the receipt.
     root: PathBuf,
-    own: Vec<OwnFile>,
+    /// The files that are wholly tokcut's, with their texts.
+    own: Vec<(PathBuf, String)>,
     /// The one file of the user's that is edited.
     shared: Option<(PathBuf, Box<dyn Edit>)>,
-}
-
-struct OwnFile {
-    path: PathBuf,
-    text: String,
 }
 
 #[derive(Debug, PartialEq, Eq)]
@@ -71,7 +67,7 @@ impl Wiring {
 
     /// A file that is wholly tokcut's. One that starts with `#!` is made executable.
     pub(crate) fn own(&mut self, path: PathBuf, text: impl Into<String>) {
-        self.last_site().own.push(OwnFile { path, text: text.into() });
+        self.last_site().own.push((path, text.into()));
     }
 
     pub(crate) fn edit(&mut self, path: PathBuf, edit: impl Edit + 'static) {
@@ -108,9 +104,9 @@ impl Wiring {
     pub(crate) fn install_changes(&self) -> Result<Vec<FileChange>> {
         let mut changes = Vec::new();
         for (site, Site { own, shared, .. }) in self.sites.iter().enumerate() {
-            for file in own {
-                let (old, new) = (read(&file.path)?, Some(file.text.clone().into_bytes()));
-                changes.push(FileChange { path: file.path.clone(), entries: None, site, old, new });
+            for (path, text) in own {
+                let (old, new) = (read(path)?, Some(text.clone().into_bytes()));
+                changes.push(FileChange { path: path.clone(), entries: None, site, old, new });
             }
             if let Some((path, edit)) = shared {
                 let old = read(path)?;
@@ -119,7 +115,7 @@ impl Wiring {
                 changes.push(FileChange { path: path.clone(), entries, site, old, new: Some(new) });
             }
         }
-        Ok(needed(changes))
+        Ok(changes.into_iter().filter(FileChange::is_needed).collect())
     }
 
     pub(crate) fn uninstall_changes(&self) -> Result<Vec<FileChange>> {
@@ -127,11 +123,8 @@ impl Wiring {
         for (site, files) in self.sites.iter().enumerate().rev() {
             if let Some((path, edit)) = &files.shared {
                 let old = read(path)?;
-                let new = without_entries(
-                    path,
-                    &**edit,
-                    self.receipt(files)?.original(old.clone(), &**edit),
-                )?;
+                let original = self.receipt(files)?.original(old.clone(), &**edit);
+                let new = without_entries(path, &**edit, original)?;
                 let entries = Some(edit.entries());
                 changes.push(FileChange { path: path.clone(), entries, site, old, new });
             }
@@ -143,7 +136,7 @@ impl Wiring {
                 changes.push(FileChange { path, entries: None, site, old, new: None });
             }
         }
-        Ok(needed(changes))
+        Ok(changes.into_iter().filter(FileChange::is_needed).collect())
     }
 
     pub(crate) fn install(&self, changes: &[FileChange]) -> Result<()> {
@@ -198,7 +191,7 @@ impl Wiring {
 
 impl Site {
     fn paths(&self) -> impl Iterator<Item = &PathBuf> {
-        self.own.iter().map(|file| &file.path)
+        self.own.iter().map(|(path, _)| path)
     }
 
     /// Even with the receipt lost, no empty plugin folder may stay behind.
@@ -267,11 +260,6 @@ impl FileChange {
 
 fn names_tokcut(file: &[u8]) -> bool {
     text_file::decode(file).map_or_else(|_| file.into(), String::into_bytes).contains_str("tokcut")
-}
-
-fn needed(mut changes: Vec<FileChange>) -> Vec<FileChange> {
-    changes.retain(FileChange::is_needed);
-    changes
 }
 
 fn refused(path: &Path) -> impl FnOnce(anyhow::Error) -> anyhow::Error {
