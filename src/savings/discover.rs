@@ -8,7 +8,7 @@ use anyhow::Result;
 use serde::Serialize;
 
 use super::history::{self, History, Skipped};
-use super::replay::{Coverage, Replayer};
+use super::replay::{Coverage, replay};
 use super::scope::Scope;
 use super::table::{NOTE, TITLE, Table, counted, number, percent, saving};
 use crate::catalog::{Catalog, can_be_included};
@@ -61,8 +61,9 @@ pub(crate) struct Discovery {
 
 impl Discovery {
     pub(crate) fn read(catalog: &Catalog, scope: Scope, all: bool) -> Result<Self> {
-        let replayer = Replayer::new(catalog);
-        let history = History::read(&scope, catalog, |agent, call| replayer.replay(agent, call))?;
+        let known = catalog.programs();
+        let history =
+            History::read(&scope, catalog, |agent, call| replay(catalog, &known, agent, call))?;
         let conversations = history.conversations.values().filter(|talk| !talk.entries.is_empty());
         let (done, open): (Vec<_>, Vec<_>) = conversations
             .clone()

@@ -24,55 +24,39 @@ pub(super) struct Finding {
     pub(super) tokens_after: u64,
 }
 
-pub(super) struct Replayer<'a> {
-    catalog: &'a Catalog,
-    known_programs: Vec<String>,
+/// `known` are the programs that have filters.
+pub(super) fn replay(catalog: &Catalog, known: &[String], agent: &Agent, call: &Call) -> Finding {
+    let tokens_before = tokens::estimate(call.shown.as_bytes());
+    let status = Some(call.failed.into());
+    let whole = |plan| vec![Part { bytes: 0..call.output.len(), plan: Some(plan), status }];
+    if let Some((words, choice)) = rewrite::sole_source(&call.request.line, catalog)
+        && !choice.known
+    {
+        let included = compact(agent, call, whole(Plan::new(catalog, choice)));
+        let outcome = Coverage::NoFilter(name(&words, known), included.unwrap_or(tokens_before));
+        return Finding { outcome, tokens_before, tokens_after: tokens_before };
+    }
+    let split = Split::of_line(catalog, &call.request.line);
+    let parts = split.map(|split| split.parts(call.output.as_bytes(), status)).unwrap_or_default();
+    let filtered = parts.iter().filter_map(|part| Some((part.bytes.len(), part.plan.as_ref()?)));
+    let filter = filtered.max_by_key(|(size, _)| *size).map(|(_, plan)| plan.choice.filter.clone());
+    let (outcome, tokens_after) =
+        match filter.and_then(|name| Some((name, compact(agent, call, parts)?))) {
+            Some((name, tokens_after)) => (Coverage::Filtered(name), tokens_after),
+            None => (Coverage::NotReplayed, tokens_before),
+        };
+    Finding { outcome, tokens_before, tokens_after }
 }
 
-impl<'a> Replayer<'a> {
-    pub(super) fn new(catalog: &'a Catalog) -> Self {
-        Self { catalog, known_programs: catalog.programs() }
-    }
-
-    pub(super) fn replay(&self, agent: &Agent, call: &Call) -> Finding {
-        let tokens_before = tokens::estimate(call.shown.as_bytes());
-        let status = Some(call.failed.into());
-        let whole = |plan| vec![Part { bytes: 0..call.output.len(), plan: Some(plan), status }];
-        if let Some((words, choice)) = rewrite::sole_source(&call.request.line, self.catalog)
-            && !choice.known
-        {
-            let included = compact(agent, call, whole(Plan::new(self.catalog, choice)));
-            let outcome = Coverage::NoFilter(self.name(&words), included.unwrap_or(tokens_before));
-            return Finding { outcome, tokens_before, tokens_after: tokens_before };
-        }
-        let split = Split::of_line(self.catalog, &call.request.line);
-        let parts =
-            split.map(|split| split.parts(call.output.as_bytes(), status)).unwrap_or_default();
-        let filtered =
-            parts.iter().filter_map(|part| Some((part.bytes.len(), part.plan.as_ref()?)));
-        let filter =
-            filtered.max_by_key(|(size, _)| *size).map(|(_, plan)| plan.choice.filter.clone());
-        let (outcome, tokens_after) =
-            match filter.and_then(|name| Some((name, compact(agent, call, parts)?))) {
-                Some((name, tokens_after)) => (Coverage::Filtered(name), tokens_after),
-                None => (Coverage::NotReplayed, tokens_before),
-            };
-        Finding { outcome, tokens_before, tokens_after }
-    }
-
-    /// The program, and its subcommand if others of its subcommands have filters.
-    fn name(&self, words: &[String]) -> String {
-        let program = words.first().and_then(|path| path.rsplit('/').next()).unwrap_or_default();
-        let is_word = |word: &&String| {
-            !word.starts_with('-')
-                && word.bytes().all(|byte| byte.is_ascii_lowercase() || byte == b'-')
-        };
-        match words.get(1).filter(is_word) {
-            Some(word) if self.known_programs.iter().any(|known| known == program) => {
-                format!("{program} {word}")
-            }
-            _ => program.to_owned(),
-        }
+/// The program, and its subcommand if others of its subcommands have filters.
+fn name(words: &[String], known: &[String]) -> String {
+    let program = words.first().and_then(|path| path.rsplit('/').next()).unwrap_or_default();
+    let is_word = |word: &&String| {
+        !word.starts_with('-') && word.bytes().all(|byte| byte.is_ascii_lowercase() || byte == b'-')
+    };
+    match words.get(1).filter(is_word) {
+        Some(word) if known.iter().any(|it| it == program) => format!("{program} {word}"),
+        _ => program.to_owned(),
     }
 }
 
