@@ -92,14 +92,8 @@ impl Keeper {
         }
         self.conversation.replace_last(&spools);
         self.record_spending(tallies.iter().map(|tally| tally.printed.bytes).sum());
-        let run = ledger::Finished {
-            filter: &self.filter,
-            reader: &self.reader,
-            status: status.unwrap_or(0),
-            duration: self.started.elapsed(),
-            tallies: &tallies,
-        };
-        ledger::add_run(self.ledger, &run);
+        let (status, duration) = (status.unwrap_or(0), self.started.elapsed());
+        ledger::add_run(self.ledger, &self.filter, &self.reader, status, duration, &tallies);
     }
 
     fn record_spending(&self, printed: usize) {

@@ -96,19 +96,16 @@ fn adopt_spare_records() -> Result<()> {
     }
 }
 
-/// A command that has ended.
-pub(crate) struct Finished<'a> {
-    pub(crate) filter: &'a str,
-    pub(crate) reader: &'a Reader,
-    pub(crate) status: i32,
-    pub(crate) duration: Duration,
-    /// One for each stream that was compacted.
-    pub(crate) tallies: &'a [Tally],
-}
-
-/// Never fails: a command matters more than its record.
-pub(crate) fn add_run(settings: Ledger, run: &Finished) {
-    let &Finished { filter, reader, status, duration, tallies } = run;
+/// Takes a tally for each stream that was compacted. Never fails: a command matters more than
+/// its record.
+pub(crate) fn add_run(
+    settings: Ledger,
+    filter: &str,
+    reader: &Reader,
+    status: i32,
+    duration: Duration,
+    tallies: &[Tally],
+) {
     if !settings.enabled || tallies.is_empty() {
         return;
     }
