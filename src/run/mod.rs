@@ -7,11 +7,11 @@
 mod allowance;
 mod case;
 mod channel;
-mod keeper;
 mod line;
 mod pace;
 mod person;
 mod plan;
+mod recorder;
 mod running;
 mod saved;
 mod split;

@@ -5,9 +5,9 @@ use std::time::Instant;
 use super::Plan;
 use super::allowance::Allowance;
 use super::channel::Channel;
-use super::keeper::Keeper;
 use super::pace::Pace;
 use super::person::Person;
+use super::recorder::Recorder;
 use crate::engine::{Pause, Setup};
 use crate::language::Io;
 use crate::store::Spool;
@@ -28,7 +28,7 @@ pub(crate) struct Run {
     pace: Pace,
     status: Option<i32>,
     /// `None` if nothing is stored.
-    keeper: Option<Keeper>,
+    recorder: Option<Recorder>,
     /// Drives stdout's channel, if a person reads it. A terminal has no other lane.
     person: Option<Person>,
 }
@@ -42,22 +42,22 @@ impl Run {
     /// Loads the filter. `last` is `Stderr` if that is read apart.
     /// `watched` says that stdout is a terminal.
     pub(crate) fn start(plan: &Plan, settings: &Settings, last: Stream, watched: bool) -> Self {
-        let keeper = Keeper::new(plan, settings);
+        let recorder = Recorder::new(plan, settings);
         let person = plan.is_for_person(settings).then(|| Person::new(plan.view.clone()));
         let allowance =
-            if person.is_some() { Allowance::UNBOUNDED } else { keeper.allowance(plan) };
+            if person.is_some() { Allowance::UNBOUNDED } else { recorder.allowance(plan) };
         let budget = allowance.after(None);
         plan.explain(budget, if plan.io == Io::Pty { "a PTY" } else { "a pipe" });
         let lane = |io, watched| {
-            let setup = Setup { budget, may_cut: keeper.may_cut(), ..plan.setup(io, watched) };
-            Lane { spool: keeper.spool(&setup), channel: Channel::new(setup) }
+            let setup = Setup { budget, may_cut: recorder.may_cut(), ..plan.setup(io, watched) };
+            Lane { spool: recorder.spool(&setup), channel: Channel::new(setup) }
         };
         let mut lanes = vec![lane(plan.io, watched)];
         if last == Stream::Stderr {
             lanes.push(lane(Io::Pipe, false));
         }
         let pace = Pace::new(watched);
-        Self { lanes, allowance, pace, status: None, keeper: Some(keeper), person }
+        Self { lanes, allowance, pace, status: None, recorder: Some(recorder), person }
     }
 
     /// A run that passes every byte on, and stores nothing.
@@ -68,7 +68,7 @@ impl Run {
             allowance: Allowance::UNBOUNDED,
             pace: Pace::new(false),
             status: None,
-            keeper: None,
+            recorder: None,
             person: None,
         }
     }
@@ -172,10 +172,10 @@ impl Run {
 
     /// Closes the saved output and writes the ledger. To be called once all is printed.
     pub(crate) fn record(self) {
-        if let Some(keeper) = self.keeper {
+        if let Some(recorder) = self.recorder {
             let streams =
                 self.lanes.into_iter().map(|lane| (lane.spool, lane.channel.into_tally()));
-            keeper.record(self.status, streams.collect());
+            recorder.record(self.status, streams.collect());
         }
     }
 }

@@ -8,7 +8,7 @@ use std::iter;
 
 use super::Plan;
 use super::channel::Channel;
-use super::keeper::Keeper;
+use super::recorder::Recorder;
 use crate::engine::account::marker::{self, Cut};
 use crate::engine::{Recall, Setup, Tally};
 use crate::language::Io;
@@ -38,20 +38,20 @@ pub(crate) struct TailRun {
     whole: Channel,
     window: Channel,
     spool: Spool,
-    keeper: Keeper,
+    recorder: Recorder,
     /// How many more lines the whole run has than the window.
     earlier_lines: usize,
 }
 
 impl TailRun {
     pub(crate) fn start(plan: &Plan, settings: &Settings) -> Self {
-        let keeper = Keeper::new(plan, settings);
-        let budget = keeper.allowance(plan).after(None);
-        let setup = Setup { budget, may_cut: keeper.may_cut(), ..plan.setup(Io::Pipe, false) };
+        let recorder = Recorder::new(plan, settings);
+        let budget = recorder.allowance(plan).after(None);
+        let setup = Setup { budget, may_cut: recorder.may_cut(), ..plan.setup(Io::Pipe, false) };
         plan.explain(budget, "a pipe, with the whole run that `tail` reads");
-        let spool = keeper.spool(&setup);
+        let spool = recorder.spool(&setup);
         let (whole, window) = (Channel::new(setup.clone()), Channel::new(setup));
-        Self { whole, window, spool, keeper, earlier_lines: 0 }
+        Self { whole, window, spool, recorder, earlier_lines: 0 }
     }
 
     /// What `tail` reads.
@@ -74,7 +74,7 @@ impl TailRun {
 
     /// Records the run, which ended with `tail`'s status, and returns the text to write.
     pub(crate) fn finish(self, status: i32) -> Vec<u8> {
-        let Self { mut whole, mut window, mut spool, keeper, earlier_lines } = self;
+        let Self { mut whole, mut window, mut spool, recorder, earlier_lines } = self;
         // The command's own status is not known at the end of a pipe.
         let mut finish = |channel: &mut Channel| {
             let was_filtering = channel.is_filtering();
@@ -94,7 +94,7 @@ impl TailRun {
             }
             _ => window,
         });
-        keeper.record(Some(status).filter(|&status| status != 0), vec![(spool, tally)]);
+        recorder.record(Some(status).filter(|&status| status != 0), vec![(spool, tally)]);
         text
     }
 }

@@ -10,7 +10,7 @@ use crate::engine::{Setup, Tally};
 use crate::store::{ConversationKey, Outlet, Provenance, Spent, Spool, ledger};
 use crate::sys::settings::{self, Settings};
 
-pub(super) struct Keeper {
+pub(super) struct Recorder {
     started: Instant,
     filter: String,
     program: String,
@@ -25,7 +25,7 @@ pub(super) struct Keeper {
     ledger: settings::Ledger,
 }
 
-impl Keeper {
+impl Recorder {
     pub(super) fn new(plan: &Plan, settings: &Settings) -> Self {
         // Any other file may be a log that many lines add to.
         let is_one_call = plan.part.is_some() || !plan.reader.agent.is_empty();
