@@ -6,6 +6,7 @@ use foldhash::HashSet;
 use rusqlite::{Connection, OpenFlags};
 use serde_json::Value;
 
+use super::progress::Progress;
 use super::{Call, Reading, Request};
 
 const ROWS: &str = "
@@ -32,12 +33,13 @@ pub(super) fn read(path: &Path, reading: &mut Reading) -> rusqlite::Result<()> {
     let database = open(path)?;
     let last_id: Option<u32> =
         database.query_one("SELECT max(id) FROM messages", [], |row| row.get(0))?;
-    let progress = reading.progress(last_id.unwrap_or(0).into());
-    let mut archived = Archived::default();
+    let mut progress = Progress::new(reading.agent.title, last_id.unwrap_or(0).into());
+    let (mut archived, mut position) = (Archived::default(), 0);
     let mut query = database.prepare(ROWS)?;
     let mut rows = query.query([])?;
     while let Some(row) = rows.next()? {
-        progress.set_position(row.get::<_, u32>(0)?.into());
+        let id: u32 = row.get(0)?;
+        progress.advance((id - std::mem::replace(&mut position, id)).into());
         if read_row(row, &mut archived, reading).is_none() {
             reading.skipped.damaged_records += 1;
         }

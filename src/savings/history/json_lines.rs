@@ -12,6 +12,7 @@ use serde_json::Value;
 use walkdir::WalkDir;
 
 use super::Reading;
+use super::progress::Progress;
 
 /// What one agent's rows mean.
 pub(super) trait RowReader: Default {
@@ -33,10 +34,11 @@ pub(super) fn time_of(row: &Value) -> Option<i64> {
 /// Reads every transcript under `folder` that the scope may cover, oldest first.
 pub(super) fn read<R: RowReader>(folder: &Path, reading: &mut Reading) {
     let (files, mut rows) = (transcripts(folder, reading), R::default());
-    let progress = reading.progress(files.iter().map(|(.., bytes)| bytes).sum());
+    let mut progress = Progress::new(reading.agent.title, files.iter().map(|file| file.2).sum());
     for (_, path, _) in files {
         let outcome = File::open(&path).and_then(|file| {
-            BufReader::with_capacity(1 << 16, progress.wrap_read(file)).for_byte_line(|line| {
+            BufReader::with_capacity(1 << 16, file).for_byte_line(|line| {
+                progress.advance(line.len() as u64 + 1);
                 if read_line(&mut rows, line.trim_ascii(), reading).is_none() {
                     reading.skipped.damaged_records += 1;
                 }

@@ -4,6 +4,7 @@ mod claude;
 mod codex;
 mod hermes;
 mod json_lines;
+mod progress;
 
 use std::collections::BTreeMap;
 use std::fmt::{self, Display};
@@ -12,7 +13,6 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use foldhash::HashMap;
-use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use serde::Serialize;
 
 use super::scope::Scope;
@@ -176,13 +176,6 @@ impl Reading<'_> {
             }
         }
         self.drop_pending();
-    }
-
-    /// It is drawn on stderr, and only for a terminal.
-    fn progress(&self, total: u64) -> ProgressBar {
-        let template = format!("Reading {} [{{bar:30}}] {{percent}}%", self.agent.title);
-        let style = ProgressStyle::with_template(&template).expect("the template is valid");
-        ProgressBar::new(total).with_style(style).with_finish(ProgressFinish::AndClear)
     }
 
     fn drop_pending(&mut self) {
