@@ -7,6 +7,7 @@ mod erased;
 mod escape;
 mod frame;
 mod padding;
+mod row;
 mod sniff;
 mod styled;
 mod width;
@@ -16,11 +17,12 @@ use serde::{Deserialize, Serialize};
 
 use colour::Unpainter;
 use escape::{Advance, Control, Escape};
+pub(crate) use row::Line;
 pub(crate) use sniff::{SNIFF_BYTES, is_binary};
 pub(crate) use styled::Styled;
 pub(crate) use width::{columns, length_within};
+pub(crate) use window::LONGEST_LINE;
 use window::Window;
-pub(crate) use window::{LONGEST_LINE, Line};
 
 /// The width of the PTY when no person is watching. Nothing that was measured cuts lines at it.
 pub(crate) const WIDE: u16 = 1000;

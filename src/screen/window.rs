@@ -5,6 +5,7 @@ use std::mem;
 
 use super::erased::Erased;
 use super::escape::Control;
+use super::row::{Line, ScreenRow};
 use super::width::{columns, offset_before, offset_of};
 use super::{WIDE, frame};
 
@@ -15,36 +16,6 @@ const ROWS: usize = 50;
 const MIN_WRAP_PADDING: usize = 24;
 /// Nothing redraws a row this long, and a window full of them would be large.
 const MAX_HELD_ROW_BYTES: usize = 16 << 10;
-
-#[derive(Debug)]
-pub(crate) struct Line {
-    pub(crate) text: Vec<u8>,
-    /// False for a piece of an overlong line, and for a last line that has no newline.
-    pub(crate) ended: bool,
-    /// A carriage return stood before its newline, and is not in `text`.
-    pub(crate) had_return: bool,
-}
-
-#[derive(Default)]
-struct ScreenRow {
-    text: Vec<u8>,
-    overwritten: bool,
-    /// A carriage return came before its first text.
-    announced: bool,
-    had_return: bool,
-}
-
-impl ScreenRow {
-    /// Spaces that only wiped an earlier frame are not part of the line.
-    fn visible(&self) -> &[u8] {
-        if self.overwritten { self.text.trim_ascii_end() } else { &self.text }
-    }
-
-    fn settle(mut self, ended: bool) -> Line {
-        self.text.truncate(self.visible().len());
-        Line { text: self.text, ended, had_return: self.had_return }
-    }
-}
 
 pub(super) struct Window {
     /// The program was told that rows have [`WIDE`] columns.
