@@ -4,6 +4,7 @@
 //! between, that is erased instead, which would not have happened on a pipe.
 
 use super::frame;
+use super::row::ScreenRow;
 
 const MAX_MESSAGES: usize = 16;
 
@@ -15,9 +16,9 @@ pub(super) struct Erased {
 
 impl Erased {
     /// To be called with a row that is about to be erased or written over.
-    pub(super) fn note(&mut self, row: &[u8]) {
+    pub(super) fn note(&mut self, ScreenRow { text: row, is_given, .. }: &ScreenRow) {
         let is_known = |(known, _): &(Vec<u8>, bool)| frame::has_same_words(known, row);
-        if !frame::is_message(row) || self.messages.iter().any(is_known) {
+        if *is_given || !frame::is_message(row) || self.messages.iter().any(is_known) {
             return;
         }
         if self.messages.len() == MAX_MESSAGES {

@@ -13,6 +13,8 @@ mod styled;
 mod width;
 mod window;
 
+use std::ops::Range;
+
 use serde::{Deserialize, Serialize};
 
 use colour::Unpainter;
@@ -101,7 +103,7 @@ impl Screen {
         }
     }
 
-    /// Takes the lines that can no longer change.
+    /// Takes the lines that have settled.
     pub(crate) fn lines(&mut self) -> impl Iterator<Item = Line> {
         std::iter::from_fn(|| self.next_line())
     }
@@ -123,12 +125,12 @@ impl Screen {
 
     /// Settles the finished lines, except those that the program keeps redrawing.
     pub(crate) fn settle_still(&mut self) {
-        self.window.settle_still();
+        self.window.give_still();
     }
 
-    /// Settles every finished line.
+    /// Settles every finished line. After either, a row that is rewritten comes as a new line.
     pub(crate) fn settle_all(&mut self) {
-        self.window.settle_all();
+        self.window.give_finished();
     }
 
     /// Settles everything, a last line without a newline too.
@@ -136,6 +138,11 @@ impl Screen {
         let stray = self.escape.abandon();
         self.feed(&stray);
         self.window.finish();
+    }
+
+    /// Where these lines may lie when the same bytes are read without pauses, as recall reads them.
+    pub(crate) fn unpaused(&self, lines: Range<u64>) -> Range<u64> {
+        lines.start.saturating_sub(self.window.drift as u64)..lines.end
     }
 
     /// The unfinished last line, once all before it has settled.

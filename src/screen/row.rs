@@ -9,13 +9,15 @@ pub(crate) struct Line {
     pub(crate) had_return: bool,
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct ScreenRow {
     pub(super) text: Vec<u8>,
     pub(super) overwritten: bool,
     /// A carriage return came before its first text.
     pub(super) announced: bool,
     pub(super) had_return: bool,
+    /// It became a line at a pause, and has not changed since.
+    pub(super) is_given: bool,
 }
 
 impl ScreenRow {

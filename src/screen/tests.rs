@@ -2,6 +2,9 @@ use bstr::BString;
 
 use super::*;
 
+#[path = "../../tests/screen/emulator.rs"]
+mod emulator;
+
 fn render_in_chunks(mode: Mode, bytes: &[u8], size: usize) -> BString {
     let mut screen = Screen::new(mode);
     bytes.chunks(size).for_each(|chunk| screen.feed(chunk));

@@ -1,4 +1,7 @@
 //! The last few lines, which a program may still redraw.
+//!
+//! A pause gives rows out, but they keep their places and so does the cursor. A row that is
+//! rewritten later is given out again.
 
 use std::collections::VecDeque;
 use std::mem;
@@ -35,6 +38,10 @@ pub(super) struct Window {
     /// The saved cursor: a row counted from the first ever, and an offset.
     saved: Option<(usize, usize)>,
     rows_settled: usize,
+    /// How many times a row has become a line.
+    rows_given: usize,
+    /// The most by which a line's number has passed its row's, since rows were given again.
+    pub(super) drift: usize,
     /// How many rows the program has gone up since the last pause.
     redrawn_rows: usize,
     erased: Erased,
@@ -53,6 +60,8 @@ impl Window {
             is_mid_character: false,
             saved: None,
             rows_settled: 0,
+            rows_given: 0,
+            drift: 0,
             redrawn_rows: 0,
             erased: Erased::default(),
             settled: VecDeque::new(),
@@ -80,6 +89,7 @@ impl Window {
             } else {
                 row.text.resize(self.offset, b' ');
                 row.text.extend_from_slice(now);
+                row.is_given = false;
                 self.offset += now.len();
                 self.returned = false;
             }
@@ -109,6 +119,7 @@ impl Window {
         let covered = offset_of(&row.text[self.offset..], columns(&text));
         let end = row.text.len().min(self.offset + covered);
         row.overwritten |= end > self.offset;
+        row.is_given = false;
         row.text.splice(self.offset..end, text.iter().copied());
         self.offset += text.len();
     }
@@ -139,7 +150,7 @@ impl Window {
         let overwritten = long.overwritten || start > 0;
         self.rows[self.row] = ScreenRow { text: long.text[start..].into(), overwritten, ..long };
         self.offset = self.offset.saturating_sub(start);
-        self.settle_first(self.rows.len().saturating_sub(ROWS));
+        self.scroll();
     }
 
     fn move_to_next_row(&mut self) {
@@ -156,7 +167,11 @@ impl Window {
         let overlong = self.rows[self.row].text.len() > MAX_HELD_ROW_BYTES;
         self.move_to_next_row();
         self.offset = 0;
-        self.settle_first(if overlong { self.row } else { self.rows.len().saturating_sub(ROWS) });
+        if overlong { self.settle_first(self.row) } else { self.scroll() }
+    }
+
+    fn scroll(&mut self) {
+        self.settle_first(self.rows.len().saturating_sub(ROWS).min(self.row));
     }
 
     pub(super) fn carriage_return(&mut self) {
@@ -189,13 +204,18 @@ impl Window {
             self.note_erasure();
         }
         if matches!(action, Control::EraseBelow) {
-            self.rows.range(self.row + 1..).for_each(|row| self.erased.note(&row.text));
+            self.rows.range(self.row + 1..).for_each(|row| self.erased.note(row));
         }
         let was_mid_character = mem::take(&mut self.is_mid_character);
-        let text = &mut self.rows[self.row].text;
+        let ScreenRow { text, is_given, .. } = &mut self.rows[self.row];
+        *is_given &= match action {
+            Control::EraseToEnd | Control::EraseBelow => self.offset >= text.len(),
+            Control::EraseToStart | Control::EraseLine => false,
+            _ => true,
+        };
         match action {
             Control::Nothing => {}
-            Control::Up(count) => self.go_to_row(self.row.saturating_sub(count)),
+            Control::Up(count) => self.go_up(count),
             Control::Down(count) => self.go_to_row(self.row + count),
             Control::Forward(count) => {
                 self.offset += offset_of(text.get(self.offset..).unwrap_or_default(), count);
@@ -240,7 +260,7 @@ impl Window {
     /// The last row is a display's own, since another's message would have ended with a newline.
     fn note_erasure(&mut self) {
         if self.row + 1 < self.rows.len() {
-            self.erased.note(&self.rows[self.row].text);
+            self.erased.note(&self.rows[self.row]);
         }
     }
 
@@ -259,6 +279,16 @@ impl Window {
         self.offset = offset.min(self.rows[self.row].text.len());
     }
 
+    /// Rows that have left the window come back empty, so that no other is written over.
+    fn go_up(&mut self, count: usize) {
+        while self.row < count && self.rows_settled > 0 && self.rows.len() < WIDE.into() {
+            self.rows.push_front(ScreenRow { is_given: true, ..ScreenRow::default() });
+            self.rows_settled -= 1;
+            self.row += 1;
+        }
+        self.go_to_row(self.row.saturating_sub(count));
+    }
+
     fn go_to_row(&mut self, row: usize) {
         let text = &self.rows[self.row].text;
         let offset = self.offset.min(usize::from(WIDE) * 4);
@@ -269,29 +299,53 @@ impl Window {
     }
 
     fn settle_first(&mut self, count: usize) {
-        for _ in 0..count {
-            if let Some(row) = self.rows.pop_front() {
-                self.erased.note_shown(&row.text);
-                self.settled.push_back(row.settle(true));
+        for at in 0..count {
+            if let Some(row) = self.rows.pop_front().filter(|row| !row.is_given) {
+                self.give(row, at);
             }
         }
         self.rows_settled += count;
         self.row -= count;
     }
 
-    pub(super) fn settle_still(&mut self) {
+    fn give_first(&mut self, count: usize) {
+        for at in 0..count {
+            if !mem::replace(&mut self.rows[at].is_given, true) {
+                self.give(self.rows[at].clone(), at);
+            }
+        }
+    }
+
+    fn give(&mut self, row: ScreenRow, at: usize) {
+        self.drift = self.drift.max(self.rows_given.saturating_sub(self.rows_settled + at));
+        self.rows_given += 1;
+        self.erased.note_shown(&row.text);
+        self.settled.push_back(row.settle(true));
+    }
+
+    /// How many rows are finished: those above the cursor, or all with text if some lies below it.
+    fn finished_rows(&self) -> usize {
+        let last_used = self.rows.iter().rposition(|row| !row.text.is_empty());
+        last_used.filter(|&row| row > self.row).map_or(self.row, |row| row + 1)
+    }
+
+    pub(super) fn give_still(&mut self) {
         self.write_pending();
         let still = (self.rows.len() - 1).saturating_sub(self.redrawn_rows);
-        self.settle_first(still.min(self.row));
+        self.give_first(still.min(self.row));
         self.settle_erased();
         self.redrawn_rows = 0;
     }
 
-    pub(super) fn settle_all(&mut self) {
+    pub(super) fn give_finished(&mut self) {
         self.write_pending();
         self.settle_erased();
-        let last_used = self.rows.iter().rposition(|row| !row.text.is_empty());
-        let last = self.row.max(last_used.map_or(0, |row| row + usize::from(row > self.row)));
+        self.give_first(self.finished_rows());
+    }
+
+    fn settle_all(&mut self) {
+        self.give_finished();
+        let last = self.finished_rows();
         if last > self.row {
             (self.row, self.offset) = (last, 0);
         }
@@ -303,9 +357,9 @@ impl Window {
         self.write_pending();
         self.wrap(false);
         self.settle_all();
-        let last = mem::take(&mut self.rows[0]).settle(false);
-        if !last.text.is_empty() {
-            self.settled.push_back(last);
+        let last = mem::take(&mut self.rows[0]);
+        if !last.is_given && !last.visible().is_empty() {
+            self.settled.push_back(last.settle(false));
         }
         self.offset = 0;
     }
@@ -315,6 +369,8 @@ impl Window {
     }
 
     pub(super) fn open_line(&self) -> &[u8] {
-        if self.rows.len() == 1 { self.rows[0].visible() } else { b"" }
+        let first_held = self.rows.iter().position(|row| !row.is_given);
+        let is_open = first_held == Some(self.row) && self.finished_rows() == self.row;
+        if is_open { self.rows[self.row].visible() } else { b"" }
     }
 }

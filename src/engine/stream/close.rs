@@ -53,7 +53,8 @@ impl Compactor {
             self.end_open_line();
         }
         self.tally.cut = self.staged.account.closed_cut();
-        self.tally.left_out = self.staged.account.left_out();
+        let left_out = self.staged.account.left_out().into_iter();
+        self.tally.left_out = left_out.map(|lines| self.screen.unpaused(lines)).collect();
         self.ready.extend(self.binary.as_mut().map(mem::take).unwrap_or_default());
     }
 
