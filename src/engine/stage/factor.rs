@@ -40,7 +40,13 @@ pub(in crate::engine) struct Factor {
 }
 
 impl Stage for Factor {
-    fn push(&mut self, record: Record, run: &RunState, out: &mut Sink) {
+    fn push(&mut self, mut record: Record, run: &RunState, out: &mut Sink) {
+        // One value may be padded in several ways.
+        for &name in self.keys.fields.iter() {
+            if let Some(value) = record.fields.get(name).map(squeeze) {
+                record.fields.set(name, value);
+            }
+        }
         // Other records wait too, so that the heading stands above all that it speaks for.
         self.size += record.size();
         self.held.push(record);
@@ -70,7 +76,7 @@ impl Stage for Factor {
                         record.fields.get(name).filter(|&value| Some(value) != stated)
                     {
                         record.text.push(b' ');
-                        record.text.extend(squeeze(value));
+                        record.text.extend_from_slice(value);
                     }
                 }
             }
