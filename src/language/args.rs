@@ -7,7 +7,9 @@
 pub(crate) fn any_given(patterns: &[String], args: &[String]) -> bool {
     let flags = args.split(|arg| arg == "--").next().unwrap_or_default();
     patterns.iter().any(|pattern| {
-        if pattern.starts_with('-') {
+        if pattern == "--" {
+            flags.len() < args.len()
+        } else if pattern.starts_with('-') {
             (0..flags.len()).any(|at| flag_matches(pattern, &flags[at], flags.get(at + 1)))
         } else {
             args.iter().any(|arg| !arg.starts_with('-') && glob(pattern, arg))
@@ -64,6 +66,7 @@ mod tests {
             ("-1", "-15", false),
             ("-l", "-I/usr/lib", false),
             ("-l", "-- -l", false),
+            ("--", "-l -- a", true),
             ("--tb", "--tb=long", true),
             ("--tb", "--tbx", false),
             ("--tb=long", "--tb long", true),
