@@ -38,6 +38,8 @@ enum Modifier {
     Squeeze,
     /// With numbers and ids hidden, for keys.
     Mask,
+    /// Only its vertical bars, to compare a row's columns with a header's.
+    Bars,
 }
 
 impl TryFrom<String> for Template {
@@ -116,6 +118,7 @@ impl Modifier {
             }
             Self::Quote => quote(value).into(),
             Self::Squeeze => squeeze(value),
+            Self::Bars => String::from_iter(value.chars().filter(|&it| "|│".contains(it))).into(),
             Self::Mask => shape::of(value).to_string().into(),
         }
     }

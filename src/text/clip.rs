@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+/// A cut of fewer bytes saves little more than its marker costs.
+pub(crate) const WORTH_A_MARKER: usize = 80;
 const ELLIPSIS: &[u8] = b"...";
 /// A text that is only this much too long stays whole, and a cut moves this far to find a space.
 const SLACK: usize = 20;

@@ -10,7 +10,7 @@ use crate::engine::record::Record;
 use crate::engine::stage::factor::{HEADING, MIN_ROWS, commonest};
 use crate::engine::stage::{Hold, MAX_HELD, RunState, Sink, Stage};
 use crate::language::list::List;
-use crate::text::clip::clip;
+use crate::text::clip::{WORTH_A_MARKER, clip};
 use crate::text::name::Name;
 
 /// An exception costs its column's name, so a value must be this common to be stated once.
@@ -109,11 +109,33 @@ impl Table {
                     }
                 }
             };
-            cells.push(rest[..end].trim_ascii());
+            cells.push(&rest[..end]);
             rest = &rest[end..];
         }
-        cells.push(rest.trim_ascii());
-        Some(cells)
+        cells.push(rest);
+        Some(cells.into_iter().map(|cell| self.unpadded(cell)).collect())
+    }
+
+    /// Only a number is aligned to the right, so spaces before other text are part of it.
+    fn unpadded<'a>(&self, cell: &'a [u8]) -> &'a [u8] {
+        let value = cell.trim_ascii();
+        let is_padding =
+            self.keys.split == Split::Words || value.first().is_none_or(u8::is_ascii_digit);
+        if is_padding { value } else { cell.trim_ascii_end() }
+    }
+
+    /// Whether a line among the rows does not fit the columns, as the second line of a cell does not.
+    fn is_broken(&self) -> bool {
+        let mut rows = self.held.iter().rev().skip_while(|record| !record.is_for(&self.keys.on));
+        self.keys.split == Split::Aligned && rows.any(|record| self.cells(record).is_none())
+    }
+
+    /// The width of the last column, if clipping to it saves enough.
+    fn width(&self) -> Option<usize> {
+        let width = self.keys.width?;
+        let last_cells = self.held.iter().filter_map(|record| self.cells(record)?.pop());
+        let excess: usize = last_cells.map(|cell| cell.len().saturating_sub(width)).sum();
+        (excess >= WORTH_A_MARKER).then_some(width)
     }
 
     fn find_shared(&mut self) {
@@ -198,16 +220,21 @@ impl Stage for Table {
     }
 
     fn flush(&mut self, _: &RunState, out: &mut Sink) {
+        self.size = 0;
+        if self.title.is_some() && self.is_broken() {
+            self.columns.clear();
+            return out.records.extend(self.title.take().into_iter().chain(self.held.drain(..)));
+        }
         if let Some(title) = self.title.take() {
             self.show_title(title, out);
         }
-        self.size = 0;
+        let width = self.width();
         for mut record in mem::take(&mut self.held) {
             if let Some(cells) = self.cells(&record) {
                 let last = cells.last().map_or(0, |cell| cell.len());
                 record.text = self.row(&cells);
                 let before_last = record.text.len().saturating_sub(last);
-                let width = self.keys.width.map(|width| before_last.saturating_add(width));
+                let width = width.map(|width| before_last.saturating_add(width));
                 let lost = width.map_or(0, |width| clip(&mut record.text, width));
                 out.clip(&mut record, lost);
             }

@@ -12,7 +12,7 @@ use super::{RunState, Sink, Stage};
 use crate::engine::record::Record;
 use crate::language::list::List;
 use crate::language::load::Context;
-use crate::text::clip::{clip, clip_around};
+use crate::text::clip::{WORTH_A_MARKER, clip, clip_around};
 use crate::text::name::Name;
 use crate::text::severity::{self, Severity};
 
@@ -43,10 +43,24 @@ pub(super) struct Truncate {
     waiting: VecDeque<Record>,
     /// How many lines were cut since the last record shown, and their tag.
     gap: (u64, Option<Name>),
+    /// The start of a gap, while it is too short to be worth cutting.
+    spared: Vec<Record>,
 }
 
 impl Truncate {
+    fn widen_gap(&mut self, record: Record, out: &mut Sink) {
+        self.spared.push(record);
+        let bytes: usize = self.spared.iter().map(|record| record.text.len() + 1).sum();
+        if self.gap.0 > 0 || bytes >= WORTH_A_MARKER {
+            for record in self.spared.drain(..) {
+                self.gap = (self.gap.0 + record.lines.count(), record.tag);
+                out.cut(record.lines);
+            }
+        }
+    }
+
     fn close_gap(&mut self, out: &mut Sink) {
+        out.records.append(&mut self.spared);
         let (lines, tag) = std::mem::take(&mut self.gap);
         if lines > 0 {
             out.emit(Record { tag, ..Record::written(format!("... {lines} more")) });
@@ -86,7 +100,8 @@ impl Stage for Truncate {
             self.finish(run, out);
             return out.emit(record);
         }
-        if let Some(width) = self.keys.width.filter(|&width| record.text.len() > width) {
+        let is_long = |&width: &usize| record.text.len().saturating_sub(width) >= WORTH_A_MARKER;
+        if let Some(width) = self.keys.width.filter(is_long) {
             let lost = match self.match_in(&record.text) {
                 Some(wanted) => clip_around(&mut record.text, width, wanted),
                 None => clip(&mut record.text, width),
@@ -107,8 +122,7 @@ impl Stage for Truncate {
                 self.close_gap(out);
                 out.emit(oldest);
             } else {
-                self.gap = (self.gap.0 + oldest.lines.count(), oldest.tag);
-                out.cut(oldest.lines);
+                self.widen_gap(oldest, out);
             }
         }
     }
