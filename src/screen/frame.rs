@@ -37,6 +37,11 @@ pub(super) fn is_message(row: &[u8]) -> bool {
         && ALARMS.iter().any(|alarm| label.contains_str(alarm))
 }
 
+/// One character of a spinner, with no word of what is going on.
+pub(super) fn is_bare_spinner(row: &[u8]) -> bool {
+    row.len() == '⠀'.len_utf8() && row.chars().all(|character| matches!(character, '⠀'..='⣿'))
+}
+
 /// They differ only in numbers and spacing.
 pub(super) fn has_same_words(old: &[u8], new: &[u8]) -> bool {
     let is_word = |byte: &&u8| !byte.is_ascii_digit() && !b" .".contains(byte);

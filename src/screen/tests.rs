@@ -36,6 +36,7 @@ fn redraws_settle_to_their_last_frame() {
     check(Mode::Terminal, "a 1\nb 1\n\x1b[2A\x1b[2Ka 2\n\x1b[2Kb 2\n", "a 2\nb 2\n");
     check(Mode::Terminal, "kept\nx\ny\n\x1b[2F\x1b[Jend", "kept\nend");
     check(Mode::Terminal, "x\ny\n\x1b[1A\x1b[2K\x1b[1A\x1b[2K\x1b[Gz\n", "z\n");
+    check(Mode::WideTerminal, "stopped\n⠙\x1b[1G\x1b[0K⠹", "stopped\n");
     check(Mode::Terminal, "n=\x1b71\x1b82\n", "n=2\n");
 }
 

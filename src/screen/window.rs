@@ -357,10 +357,9 @@ impl Window {
         self.write_pending();
         self.wrap(false);
         self.settle_all();
+        let has_text = !self.open_line().is_empty();
         let last = mem::take(&mut self.rows[0]);
-        if !last.is_given && !last.visible().is_empty() {
-            self.settled.push_back(last.settle(false));
-        }
+        self.settled.extend(has_text.then(|| last.settle(false)));
         self.offset = 0;
     }
 
@@ -371,6 +370,7 @@ impl Window {
     pub(super) fn open_line(&self) -> &[u8] {
         let first_held = self.rows.iter().position(|row| !row.is_given);
         let is_open = first_held == Some(self.row) && self.finished_rows() == self.row;
-        if is_open { self.rows[self.row].visible() } else { b"" }
+        let text = self.rows[self.row].visible();
+        if is_open && !(self.is_wide && frame::is_bare_spinner(text)) { text } else { b"" }
     }
 }

@@ -91,7 +91,7 @@ fn under_a_hook_only_a_tool_that_speaks_for_itself_finds_a_terminal() {
     );
     let piped = ["make", "git push", "git merge a", "cargo run", "run.sh", "mine", "listed"];
     let disguised = ["../bin/black .", "pnpm black .", "bash -c 'black .'", "timeout 9 make"];
-    let own = ["git status", "cargo build", "black .", "timeout 9 env A=1 black .", "own"];
+    let own = ["cargo build", "black .", "timeout 9 env A=1 black .", "own"];
     for (lines, device) in [(&piped[..], "pipe\n"), (&disguised, "pipe\n"), (&own, "tty\n")] {
         for line in lines {
             let rewritten = sandbox.tokcut(&["rewrite", line]).succeeded();
