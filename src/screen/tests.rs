@@ -102,14 +102,6 @@ fn an_overlong_line_comes_out_whole_in_pieces() {
 }
 
 #[test]
-fn rows_that_are_being_redrawn_wait_out_a_pause() {
-    let mut screen = Screen::new(Mode::Terminal);
-    screen.feed(b"log\nbar 1\n\x1b[Abar 2\n");
-    screen.settle_still();
-    assert_eq!(screen.lines().map(|line| line.text).collect::<Vec<_>>(), [b"log"]);
-}
-
-#[test]
 fn a_carriage_return_erases_frames_of_progress() {
     for (frames, last) in [
         ("\r  0%|    | 0/9 [00:00<?, ?it/s]\r", "100%|████| 9/9 [00:01<00:00, 8it/s]"),

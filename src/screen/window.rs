@@ -20,6 +20,7 @@ const MIN_WRAP_PADDING: usize = 24;
 /// Nothing redraws a row this long, and a window full of them would be large.
 const MAX_HELD_ROW_BYTES: usize = 16 << 10;
 
+#[derive(Default)]
 pub(super) struct Window {
     /// The program was told that rows have [`WIDE`] columns.
     is_wide: bool,
@@ -50,22 +51,7 @@ pub(super) struct Window {
 
 impl Window {
     pub(super) fn new(is_wide: bool) -> Self {
-        Self {
-            is_wide,
-            rows: VecDeque::from([ScreenRow::default()]),
-            row: 0,
-            offset: 0,
-            pending: Vec::new(),
-            returned: false,
-            is_mid_character: false,
-            saved: None,
-            rows_settled: 0,
-            rows_given: 0,
-            drift: 0,
-            redrawn_rows: 0,
-            erased: Erased::default(),
-            settled: VecDeque::new(),
-        }
+        Self { is_wide, rows: VecDeque::from([ScreenRow::default()]), ..Self::default() }
     }
 
     pub(super) fn write(&mut self, mut text: &[u8]) {
@@ -266,11 +252,8 @@ impl Window {
 
     fn settle_erased(&mut self) {
         let lost = self.erased.take(self.rows.iter().map(|row| row.text.as_slice()));
-        self.settled.extend(lost.into_iter().map(|text| Line {
-            text,
-            ended: true,
-            had_return: false,
-        }));
+        let line = |text| Line { text, ended: true, had_return: false };
+        self.settled.extend(lost.into_iter().map(line));
     }
 
     fn restore(&mut self) {

@@ -1,4 +1,4 @@
-//! The screen against a terminal emulator, on seeded drawings. A module of the screen's unit tests.
+//! The screen under pauses, and against a terminal emulator. A module of the screen's unit tests.
 
 use std::num::NonZeroU16;
 
@@ -99,4 +99,12 @@ fn a_pause_repeats_only_the_rows_that_change_after_it() {
     let lines = with_text(screen.lines().map(|line| String::from_utf8(line.text).unwrap()));
     assert_eq!(lines, ["  1 opens", "  2 pays", "  3 prints", "x 2 pays"]);
     assert!(screen.unpaused(3..4).contains(&1));
+}
+
+#[test]
+fn rows_that_are_being_redrawn_wait_out_a_pause() {
+    let mut screen = Screen::new(Mode::Terminal);
+    screen.feed(b"log\nbar 1\n\x1b[Abar 2\n");
+    screen.settle_still();
+    assert_eq!(screen.lines().map(|line| line.text).collect::<Vec<_>>(), [b"log"]);
 }

@@ -130,14 +130,6 @@ impl Table {
         self.keys.split == Split::Aligned && rows.any(|record| self.cells(record).is_none())
     }
 
-    /// The width of the last column, if clipping to it saves enough.
-    fn width(&self) -> Option<usize> {
-        let width = self.keys.width?;
-        let last_cells = self.held.iter().filter_map(|record| self.cells(record)?.pop());
-        let excess: usize = last_cells.map(|cell| cell.len().saturating_sub(width)).sum();
-        (excess >= WORTH_A_MARKER).then_some(width)
-    }
-
     fn find_shared(&mut self) {
         let rows: Vec<_> = self.held.iter().filter_map(|record| self.cells(record)).collect();
         if rows.len() < MIN_ROWS {
@@ -228,14 +220,13 @@ impl Stage for Table {
         if let Some(title) = self.title.take() {
             self.show_title(title, out);
         }
-        let width = self.width();
         for mut record in mem::take(&mut self.held) {
             if let Some(cells) = self.cells(&record) {
                 let last = cells.last().map_or(0, |cell| cell.len());
                 record.text = self.row(&cells);
-                let before_last = record.text.len().saturating_sub(last);
-                let width = width.map(|width| before_last.saturating_add(width));
-                let lost = width.map_or(0, |width| clip(&mut record.text, width));
+                let excess = last.saturating_sub(self.keys.width.unwrap_or(last));
+                let width = record.text.len().saturating_sub(excess);
+                let lost = if excess < WORTH_A_MARKER { 0 } else { clip(&mut record.text, width) };
                 out.clip(&mut record, lost);
             }
             out.emit(record);
