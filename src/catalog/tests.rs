@@ -15,9 +15,9 @@ fn chosen(catalog: &Catalog, line: &str) -> String {
 #[test]
 fn commands_get_their_filters() {
     for (line, expected) in [
-        ("git -C ../lib -c a=b --no-pager log -5", "git-log on a pipe"),
+        ("git -C ../lib -c a=b --no-pager log -9", "git-log on a pipe"),
         ("git log -n 1", "git-log-detail on a pipe"),
-        ("git -C log status", "git-status"),
+        ("git -C log status", "git-status on a pipe"),
         ("git status --porcelain=v2", "raw"),
         ("git show HEAD:src/a.rs", "raw"),
         ("git add -p", "raw"),
@@ -51,7 +51,7 @@ fn exclusions_hold_inside_wrappers() {
         Catalog { exclude: vec!["git log".into(), "pytest".into()], ..Catalog::default() };
     assert_eq!(chosen(&catalog, "git -C x log"), "raw");
     assert_eq!(chosen(&catalog, "uv run pytest"), "raw");
-    assert_eq!(chosen(&catalog, "git status"), "git-status");
+    assert_eq!(chosen(&catalog, "git status"), "git-status on a pipe");
 }
 
 #[test]

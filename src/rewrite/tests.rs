@@ -257,7 +257,7 @@ fn sed_and_tee_relay_as_head_does() {
 #[test]
 fn only_a_listing_keeps_its_filter_after_grep_or_sort() {
     check_all(&[
-        "find src | grep -v test | sort | «'find src'»sed -n 1,200p",
+        "find src | grep -v test | uniq | «'find src'»sed -n 1,200p",
         "nl -ba a.py | «'nl -ba a.py'»grep -C 5 raise",
         "cat -n a.py | «'cat -n a.py'»sed -n '1,5p;/def f/,+9p'",
         "find src | »grep -c test",

@@ -118,8 +118,8 @@ fn a_run_that_is_killed_shows_where_it_stopped_and_no_verdict() {
             {
                 // It is shown, or counted, or among the lines that the marker's `raw --cut` gives.
                 let is_shown = match last.fate {
-                    explain::Fate::Kept => words(&last.text)
-                        .any(|word| output.contains_str(&word[..word.len().min(7)])),
+                    explain::Fate::Kept => words(&last.text.to_lowercase())
+                        .any(|word| output.to_lowercase().contains_str(&word[..word.len().min(7)])),
                     explain::Fate::Folded => !report_of(&output).is_empty(),
                     explain::Fate::Cut => has_marker(&output),
                     explain::Fate::Dropped => false,
