@@ -219,6 +219,7 @@ impl Choice {
             excluded: false,
             free_text: definition.free_text,
             sized: args::any_given(&definition.window_if, args),
+            is_partial: args::any_given(&definition.partial_if, args),
             appendable: definition.appendable,
             for_any_program: false,
             verbatim: definition.verbatim,

@@ -58,6 +58,8 @@ pub(crate) struct Choice {
     free_text: bool,
     /// A window of a certain size was asked for.
     sized: bool,
+    /// It was told to leave tests out, as by stopping at a failure.
+    pub(crate) is_partial: bool,
     appendable: bool,
     /// The filter was chosen by the arguments alone, so the name may not be that of a program.
     for_any_program: bool,
@@ -189,6 +191,7 @@ impl Catalog {
             max_lines: usize::MAX,
             may_cut: true,
             cwd,
+            last_run: None,
         }
     }
 

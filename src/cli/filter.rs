@@ -56,6 +56,9 @@ pub(super) fn run(args: Args) -> Result<()> {
         return Ok(io::stdout().flush()?);
     };
     plan.io = Io::Pipe;
+    if !args.if_known {
+        plan.command.clear();
+    }
     let ended = exec::filter_stdin(&args.line.apply(plan).here(), &settings, args.status);
     exec::exit_like(ended.context("cannot read standard input")?)
 }

@@ -8,6 +8,8 @@ pub(crate) struct Finding {
     /// The id that runs the test again, or the diagnostic's place.
     pub(crate) name: Vec<u8>,
     pub(crate) is_test: bool,
+    /// It did not fail in the last run of this command.
+    pub(crate) is_new: bool,
     /// How it stood by itself. `None` while that is still its record.
     pub(crate) alone: Option<Rc<Alone>>,
     /// What a fold has put under it and under others, as one error under several titles.
@@ -23,7 +25,7 @@ pub(crate) struct Alone {
 
 impl Finding {
     pub(crate) fn new(name: Vec<u8>, is_test: bool) -> Self {
-        Self { name, is_test, alone: None, shared: Rc::default(), repeats: None }
+        Self { name, is_test, is_new: false, alone: None, shared: Rc::default(), repeats: None }
     }
 
     /// Roughly the memory that it takes.

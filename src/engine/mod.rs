@@ -11,6 +11,7 @@ mod guess;
 mod pipeline;
 mod record;
 mod report;
+mod results;
 mod stage;
 mod stream;
 #[cfg(test)]
@@ -18,4 +19,5 @@ mod tests;
 
 pub(crate) use account::tally::{Extent, Tally};
 pub(crate) use pipeline::check;
+pub(crate) use results::Results;
 pub(crate) use stream::{Compactor, Pause, Recall, Setup, is_prompt};

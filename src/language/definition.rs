@@ -46,6 +46,8 @@ pub(crate) struct Definition {
     pub(crate) free_text: bool,
     /// Arguments that ask for a window of a certain size.
     pub(crate) window_if: List<String>,
+    /// Arguments with which it may leave tests out, so that its runs cannot be compared.
+    pub(crate) partial_if: List<String>,
     /// Globs on `commands`, for those that run shell scripts, which may call a pager by name.
     pub(crate) runs_scripts: List<String>,
     /// It never gives its output device to the user's code, so it keeps a PTY under a hook too.

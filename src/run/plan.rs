@@ -22,6 +22,8 @@ pub(crate) struct Plan<'a> {
     pub(crate) choice: Choice,
     /// The name of the program, without its folder. Empty if it is not known.
     pub(super) program: String,
+    /// Its words, by which its last run is found. Empty for text that no command has just printed.
+    pub(crate) command: Vec<String>,
     /// The device that the command writes to. It starts as the one that its filter asks for.
     pub(crate) io: Io,
     pub(crate) reader: Reader,
@@ -41,12 +43,13 @@ pub(crate) struct Plan<'a> {
 impl<'a> Plan<'a> {
     /// For a filter that is already chosen, in no folder and for no particular reader.
     pub(crate) fn new(catalog: &'a Catalog, choice: Choice) -> Self {
-        let (program, reader, cwd, part, problems) = Default::default();
+        let (program, command, reader, cwd, part, problems) = Default::default();
         Self {
             catalog,
             io: choice.io,
             choice,
             program,
+            command,
             reader,
             cwd,
             part,
@@ -64,6 +67,7 @@ impl<'a> Plan<'a> {
         Self {
             problems,
             program: program_of(words),
+            command: words.into(),
             ..Self::new(catalog, rewrite::through_shell(choice, catalog))
         }
     }
@@ -80,7 +84,12 @@ impl<'a> Plan<'a> {
         if !catalog.library().custom.is_empty() {
             catalog.choose_reporting(words, &mut |problem| problems.push(problem));
         }
-        Self { problems, program: program_of(words), ..Self::new(catalog, choice) }
+        Self {
+            problems,
+            program: program_of(words),
+            command: words.into(),
+            ..Self::new(catalog, choice)
+        }
     }
 
     /// For a command that is given as one argument, as with `--as`.
@@ -108,6 +117,7 @@ impl<'a> Plan<'a> {
         self.choice = self.catalog.borrowed(self.choice, words);
         self.io = self.choice.io;
         self.sees_whole_run = self.choice.is_report() && tail::is_plain_tail(words);
+        self.command.extend_from_slice(if self.sees_whole_run { &[] } else { words });
         self
     }
 

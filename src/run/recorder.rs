@@ -1,13 +1,14 @@
 //! What a run leaves on disk: saved output, the line's spending, and the ledger.
 
+use std::rc::Rc;
 use std::time::Instant;
 
 use super::Plan;
 use super::allowance::{Allowance, ShellLine, reader_limit};
 use super::saved::conditions_met;
 use crate::agent::Reader;
-use crate::engine::{Setup, Tally};
-use crate::store::{ConversationKey, Outlet, Provenance, Spent, Spool, ledger};
+use crate::engine::{Results, Setup, Tally};
+use crate::store::{ConversationKey, LastRun, Outlet, Provenance, Spent, Spool, ledger};
 use crate::sys::settings::{self, Settings};
 
 pub(super) struct Recorder {
@@ -19,6 +20,9 @@ pub(super) struct Recorder {
     /// Why no output can be saved, if none can.
     obstacle: Option<String>,
     is_build: bool,
+    /// Where its test results go, if its runs can be compared, and those that were there.
+    last_run: Option<LastRun>,
+    last_results: Option<Rc<Results>>,
     outlet: Option<Outlet>,
     line: ShellLine,
     recall: settings::RecallLimits,
@@ -38,13 +42,23 @@ impl Recorder {
         let in_file = in_file.filter(|&bytes| bytes < reader_limit(&plan.reader, false));
         spent.by_all = spent.by_all.max(in_file.unwrap_or(0)).max(plan.printed_before);
         let secret = plan.choice.secret.then(|| "it may hold secrets".into());
+        let obstacle = secret.or_else(|| Spool::obstacle(settings.recall));
+        let conversation = ConversationKey::of(&plan.reader);
+        let is_comparable = obstacle.is_none()
+            && plan.choice.is_build()
+            && !plan.choice.is_partial
+            && !plan.command.is_empty()
+            && !plan.is_for_person(settings);
+        let last_run = is_comparable.then(|| LastRun::of(&conversation, &plan.cwd, &plan.command));
         Self {
             started: Instant::now(),
             filter: plan.choice.filter.clone(),
             program: plan.program.clone(),
             reader: plan.reader.clone(),
-            conversation: ConversationKey::of(&plan.reader),
-            obstacle: secret.or_else(|| Spool::obstacle(settings.recall)),
+            conversation,
+            obstacle,
+            last_results: last_run.as_ref().and_then(LastRun::take).map(Rc::new),
+            last_run,
             is_build: plan.choice.is_build() && !plan.choice.is_window(),
             outlet,
             line: ShellLine { part: plan.part, spent },
@@ -61,8 +75,9 @@ impl Recorder {
         }
     }
 
-    pub(super) fn may_cut(&self) -> bool {
-        self.obstacle.is_none()
+    /// The setup, with what depends on the store.
+    pub(super) fn complete(&self, setup: Setup) -> Setup {
+        Setup { may_cut: self.obstacle.is_none(), last_run: self.last_results.clone(), ..setup }
     }
 
     /// For the stream that is compacted this way.
@@ -91,6 +106,8 @@ impl Recorder {
             spools.push(spool);
         }
         self.conversation.replace_last(&spools);
+        let results = tallies.iter().find_map(|tally| tally.results.as_ref());
+        self.last_run.iter().zip(results).for_each(|(last_run, results)| last_run.store(results));
         self.record_spending(tallies.iter().map(|tally| tally.printed.bytes).sum());
         let (status, duration) = (status.unwrap_or(0), self.started.elapsed());
         ledger::add_run(self.ledger, &self.filter, &self.reader, status, duration, &tallies);

@@ -49,7 +49,7 @@ impl Run {
         let budget = allowance.after(None);
         plan.explain(budget, if plan.io == Io::Pty { "a PTY" } else { "a pipe" });
         let lane = |io, watched| {
-            let setup = Setup { budget, may_cut: recorder.may_cut(), ..plan.setup(io, watched) };
+            let setup = recorder.complete(Setup { budget, ..plan.setup(io, watched) });
             Lane { spool: recorder.spool(&setup), channel: Channel::new(setup) }
         };
         let mut lanes = vec![lane(plan.io, watched)];

@@ -47,10 +47,11 @@ impl TailRun {
     pub(crate) fn start(plan: &Plan, settings: &Settings) -> Self {
         let recorder = Recorder::new(plan, settings);
         let budget = recorder.allowance(plan).after(None);
-        let setup = Setup { budget, may_cut: recorder.may_cut(), ..plan.setup(Io::Pipe, false) };
+        let setup = recorder.complete(Setup { budget, ..plan.setup(Io::Pipe, false) });
         plan.explain(budget, "a pipe, with the whole run that `tail` reads");
         let spool = recorder.spool(&setup);
-        let (whole, window) = (Channel::new(setup.clone()), Channel::new(setup));
+        let (whole, window) =
+            (Channel::new(setup.clone()), Channel::new(Setup { last_run: None, ..setup }));
         Self { whole, window, spool, recorder, earlier_lines: 0 }
     }
 

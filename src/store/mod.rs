@@ -3,6 +3,7 @@
 mod find;
 mod folder;
 mod last;
+mod last_run;
 pub(crate) mod ledger;
 mod saved;
 mod spent;
@@ -12,6 +13,7 @@ pub(crate) mod tokens;
 pub(crate) use find::{Wanted, find};
 pub(crate) use folder::{delete_all, expire};
 pub(crate) use last::ConversationKey;
+pub(crate) use last_run::LastRun;
 pub(crate) use saved::{Passage, Provenance, Saved};
 pub(crate) use spent::{Outlet, Spent};
 pub(crate) use spool::{NotSaved, Spool};

@@ -19,5 +19,6 @@ mod released;
 mod reports;
 mod rewrite;
 mod sandbox;
+mod since;
 mod terminal;
 mod usage;

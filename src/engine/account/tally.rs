@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use super::marker::Cut;
+use crate::engine::Results;
 
 /// More than any agent shows of one command.
 const KEPT_BYTES: usize = 64 << 10;
@@ -16,6 +17,8 @@ pub(crate) struct Tally {
     pub(crate) cut: Cut,
     /// The input lines that the markers stand for, numbered from 0.
     pub(crate) left_out: Vec<Range<u64>>,
+    /// Those of a test run that reached its end.
+    pub(crate) results: Option<Results>,
     /// The id that a marker gave for `tokcut raw`.
     pub(crate) saved_as: Option<String>,
 }

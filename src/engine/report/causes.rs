@@ -59,6 +59,8 @@ struct Cause {
     other_names: Vec<u8>,
     signature: Signature,
     is_warning: bool,
+    /// One of its tests did not fail in the last run.
+    is_new: bool,
 }
 
 /// What causes are compared by. The words are hashed and sorted.
@@ -101,7 +103,9 @@ impl Causes {
     }
 
     pub(super) fn push(&mut self, finding: Finding, piece: Rc<Piece>) {
-        let Finding { name, alone: Some(alone), shared, repeats, .. } = finding else { return };
+        let Finding { name, alone: Some(alone), shared, repeats, is_new, .. } = finding else {
+            return;
+        };
         if let Some(earlier) = repeats {
             let causes = self.causes.iter_mut().filter(|cause| cause.name == earlier);
             return causes.for_each(|cause| cause.rename(&name));
@@ -135,6 +139,7 @@ impl Causes {
         let key = shape::of(told) ^ shape::exact(origin.as_deref().unwrap_or_default());
         if let Some(&at) = self.by_key.get(&key) {
             self.causes[at].add(&name);
+            self.causes[at].is_new |= is_new;
         } else if self.causes.len() < MAX_CAUSES {
             self.by_key.insert(key, self.causes.len());
             let (example, is_whole) = failure.example();
@@ -145,6 +150,7 @@ impl Causes {
                 piece,
                 example,
                 is_whole,
+                is_new,
                 name,
                 count: 1,
                 other_names: Vec::new(),
@@ -196,7 +202,8 @@ impl Causes {
             // A warning, or a name with no message, can wait for the others.
             let weight =
                 if cause.is_warning || cause.signature.words.is_empty() { 0.5 } else { 1.0 };
-            novelty * weight + (cause.count as f32).ln() * COUNT_WEIGHT
+            let news = if cause.is_new { NOVEL } else { 0.0 };
+            novelty * weight + news + (cause.count as f32).ln() * COUNT_WEIGHT
         };
         while let Some(best) =
             (0..left.len()).rev().max_by(|&a, &b| worth(&left[a]).total_cmp(&worth(&left[b])))

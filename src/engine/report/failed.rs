@@ -26,6 +26,11 @@ struct Told {
 }
 
 impl Failed {
+    /// `None` if there were too many to keep.
+    pub(super) fn names(&self) -> Option<&[Vec<u8>]> {
+        (self.bytes <= MAX_NAME_BYTES).then_some(&self.names)
+    }
+
     /// A title with no text under it may be an earlier failure in a closing list, which can put its
     /// file before its name. If so, the finding is marked.
     pub(super) fn enter(&mut self, finding: &mut Finding, has_text: bool) {

@@ -15,10 +15,12 @@ mod piece;
 mod routine;
 
 use std::mem;
+use std::rc::Rc;
 
 use super::Setup;
 use super::account::Account;
 use super::record::Record;
+use super::results::Results;
 use crate::language::Purpose;
 use crate::text::severity::{self, Severity};
 use causes::Causes;
@@ -56,6 +58,7 @@ pub(super) struct Report {
     spare_rows: usize,
     has_explanation: bool,
     failed: Failed,
+    last_run: Option<Rc<Results>>,
     held: Held,
 }
 
@@ -83,6 +86,7 @@ impl Report {
             spare_rows: setup.max_lines.saturating_sub(EXTRA_ROWS),
             has_explanation: false,
             failed: Failed::default(),
+            last_run: setup.last_run.clone(),
             held: Held::default(),
         }
     }
@@ -104,6 +108,8 @@ impl Report {
             let text = finding.alone.as_ref().map_or(&record.text, |alone| &alone.text);
             let has_text = text.contains(&b'\n') || !finding.shared.is_empty();
             self.failed.enter(finding, has_text);
+            finding.is_new =
+                self.last_run.as_ref().is_some_and(|it| !it.has_failure(&finding.name));
             held.failures += usize::from(finding.repeats.is_none());
         }
         self.has_explanation |= record.is_pinned() || !record.findings.is_empty();
@@ -131,6 +137,16 @@ impl Report {
 
     pub(super) fn has_failures(&self) -> bool {
         self.held.failures > 0
+    }
+
+    /// Every failing test of the run so far, unless they are too many.
+    pub(super) fn failed_names(&self) -> Option<&[Vec<u8>]> {
+        self.failed.names()
+    }
+
+    /// The budget that the run began with.
+    pub(super) fn budget(&self) -> usize {
+        self.budget
     }
 
     /// Whether some of what is held is sure to be cut.

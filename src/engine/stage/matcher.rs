@@ -14,6 +14,7 @@ use crate::engine::account::explain::Fate;
 use crate::engine::fields::Fields;
 use crate::engine::finding::Finding;
 use crate::engine::record::{Priority, Record};
+use crate::engine::results::Total;
 use crate::language::list::List;
 use crate::language::load::Context;
 use crate::language::template::{Template, Values};
@@ -68,6 +69,7 @@ struct Rule {
     remember: List<Name>,
     mark: Option<Template>,
     add: BTreeMap<Name, Template>,
+    totals: BTreeMap<Total, List<Template>>,
 }
 
 impl Rule {
@@ -80,6 +82,15 @@ impl Rule {
     fn knows_text(&self) -> bool {
         let mut keys = self.marked.iter().chain(&self.same);
         self.re.is_some() || keys.any(|key| key.fields().any(|name| name == "text"))
+    }
+
+    fn add_totals(&self, record: &Record, run: &RunState, out: &mut Sink) {
+        for (&total, amounts) in &self.totals {
+            let amounts = amounts.iter().filter_map(|it| number(&it.render(record, run.cwd)?));
+            let sum = &mut out.totals[total as usize];
+            *sum = amounts.fold(*sum, u64::saturating_add);
+            out.has_guessed_totals |= run.is_guess;
+        }
     }
 
     fn rewrite(&self, record: &mut Record, cwd: &[u8], out: &mut Sink) {
@@ -178,6 +189,7 @@ impl Stage for Match {
             let knows = rule.re.is_some() || (state_has_rules && !rule.states.is_empty());
             out.recognitions += u64::from(knows && !rule.pass);
             self.memory.learn(rule, &mut record, run.cwd);
+            rule.add_totals(&record, run, out);
             let is_blind = rule.removes() && !rule.knows_text() && !record.recognised;
             let would_cut =
                 rule.cut || is_blind || (rule.drop && run.is_guess && !record.is_blank());

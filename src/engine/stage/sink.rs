@@ -24,6 +24,10 @@ pub(crate) struct Sink {
     /// Since text was last printed: the size of what rules have removed, and of the noise in that.
     pub(crate) removed_bytes: usize,
     pub(crate) noise_bytes: usize,
+    /// What the tool's verdicts say, by [`Total`](crate::engine::results::Total).
+    pub(crate) totals: [u64; 4],
+    /// Some of those verdicts were read by a guess.
+    pub(crate) has_guessed_totals: bool,
 }
 
 impl Sink {

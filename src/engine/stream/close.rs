@@ -8,6 +8,7 @@ use super::{Compactor, Recall, last_lines, life, pause};
 use crate::engine::account::marker::{self, Cut};
 use crate::engine::report::Outcome;
 use crate::engine::stage::RunState;
+use crate::engine::{Results, Tally};
 
 /// A cut must save this much more than its marker costs, or it is not made.
 const MIN_GAIN: usize = 8;
@@ -48,6 +49,9 @@ impl Compactor {
         let least = if self.was_signalled { budget / 8 } else { pause::kept_for_the_end(budget) };
         let room = budget.saturating_sub(self.tally.printed.bytes).max(least);
         self.close(room, outcome, last, true, recall);
+        if !is_unfinished && !self.was_signalled {
+            self.compare_with_last_run(recall);
+        }
         self.announce(self.staged.account.closed_cut(), recall);
         if self.ends_with_newline {
             self.end_open_line();
@@ -56,6 +60,22 @@ impl Compactor {
         let left_out = self.staged.account.left_out().into_iter();
         self.tally.left_out = left_out.map(|lines| self.screen.unpaused(lines)).collect();
         self.ready.extend(self.binary.as_mut().map(mem::take).unwrap_or_default());
+    }
+
+    fn compare_with_last_run(&mut self, recall: &mut dyn Recall) {
+        let Some(names) = self.report.failed_names() else { return };
+        self.tally.results = Results::of(self.staged.totals, names);
+        let both = self.tally.results.as_ref().zip(self.setup.last_run.as_deref());
+        let knows_flags = !self.staged.has_guessed_totals;
+        let Some(line) = both.and_then(|(now, last)| now.since(last, names, knows_flags)) else {
+            return;
+        };
+        let marker = if self.has_unannounced_cuts() { marker_length(recall) } else { 0 };
+        let Tally { printed, baseline, .. } = &self.tally;
+        let fits = printed.bytes + line.len() + marker <= baseline.bytes.min(self.setup.budget);
+        if fits && !printed.ends_mid_line {
+            self.print(&line);
+        }
     }
 
     /// The last line that a filter removed or, to show where a run stopped, the last few.

@@ -19,6 +19,7 @@ use super::guess::Guess;
 use super::pipeline::Pipeline;
 use super::record::Record;
 use super::report::{Outcome, Report};
+use super::results::Results;
 use super::stage::{RunState, Sink};
 use crate::language::definition::Purpose;
 use crate::language::library::Library;
@@ -54,6 +55,8 @@ pub(crate) struct Setup {
     /// False where cut text could not be saved. The stages then only fold, and the budget is the reader's limit.
     pub(crate) may_cut: bool,
     pub(crate) cwd: Vec<u8>,
+    /// What this command's tests came to the last time.
+    pub(crate) last_run: Option<Rc<Results>>,
 }
 
 /// Where cut text can be had.
