@@ -1,8 +1,7 @@
 //! A test run or a build that is piped into `tail`.
 //!
-//! The last lines are a poor guess at what matters, and tokcut sees all the lines. So the whole
-//! run is compacted, and printed if that is no longer than the window that `tail` prints.
-//! Otherwise the window is compacted. Either way, the whole run is what is saved.
+//! The last lines are a poor guess at what matters, and tokcut sees all the lines. So it prints the
+//! best report of the whole run that fits in the bytes of `tail`'s window, and saves the whole run.
 
 use std::iter;
 
@@ -14,6 +13,9 @@ use crate::engine::{Recall, Setup, Tally};
 use crate::language::Io;
 use crate::store::Spool;
 use crate::sys::settings::Settings;
+
+/// Less would not hold a verdict, one cause and the marker, so such a window is only compacted.
+const LEAST_REPORT: usize = 250;
 
 /// Whether this is `tail` for the last lines or bytes of its input. In that form it prints
 /// nothing before the input ends.
@@ -77,6 +79,9 @@ impl TailRun {
     pub(crate) fn finish(self, status: i32) -> Vec<u8> {
         let Self { mut whole, mut window, mut spool, recorder, earlier_lines } = self;
         // The command's own status is not known at the end of a pipe.
+        if window.fed_bytes() >= LEAST_REPORT {
+            whole.shrink_budget(window.fed_bytes());
+        }
         let mut finish = |channel: &mut Channel| {
             let was_filtering = channel.is_filtering();
             channel.finish(None, &mut spool);

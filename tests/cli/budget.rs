@@ -124,6 +124,15 @@ fn tail_prints_the_whole_run_when_that_is_no_longer() {
 }
 
 #[test]
+fn tail_gets_a_smaller_report_when_the_whole_one_is_longer() {
+    let sandbox = Sandbox::new();
+    sandbox.write("work/log", ["a.c:3: error: no such type\n", &varied(100)].concat());
+    sandbox.program("make", "cat log; exit 2");
+    let output = hooked(&sandbox, "make 2>&1 | tail -10");
+    assert!(output.starts_with("a.c:3: error: no such type\n") && output.len() <= 450, "{output}");
+}
+
+#[test]
 fn otherwise_tail_prints_its_window_and_recall_has_the_rest() {
     let sandbox = with_make(200);
     assert_eq!(hooked(&sandbox, "make 2>&1 | tail -1"), "cleaning up the folder\n");

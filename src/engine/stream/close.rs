@@ -112,8 +112,8 @@ impl Compactor {
         let mut owed = |cut: Cut| if cut == self.announced { 0 } else { marker_length(recall) };
         let beside_whole = last.len() + owed(account.total_cut_less(self.report.held_lines()));
         let beside_report = last.len() + owed(Cut { lines: u64::MAX, bytes: 0 });
-        let for_signs = if self.setup.may_cut { life::share(self.setup.budget) } else { 0 };
-        let report_room = room.min(self.setup.budget - for_signs);
+        let for_signs = if self.setup.may_cut { life::share(self.report.budget()) } else { 0 };
+        let report_room = room.min(self.report.budget() - for_signs);
         let mut text = self.report.release(
             room.checked_sub(beside_whole),
             report_room.saturating_sub(beside_report),
