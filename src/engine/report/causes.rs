@@ -36,8 +36,8 @@ const WORDING_WEIGHT: f32 = 0.75;
 /// The start of a line says what kind of message it is, and the rest is data.
 const COMPARED_WORDS: usize = 16;
 /// Among causes that are about equally new, the commonest comes first. This is added to its
-/// novelty for each factor of e in its count.
-const COUNT_WEIGHT: f32 = 0.02;
+/// novelty for each doubling of its count.
+const COUNT_WEIGHT: f32 = 0.014;
 
 pub(super) struct Causes {
     are_tests: bool,
@@ -203,7 +203,7 @@ impl Causes {
             let weight =
                 if cause.is_warning || cause.signature.words.is_empty() { 0.5 } else { 1.0 };
             let news = if cause.is_new { NOVEL } else { 0.0 };
-            novelty * weight + news + (cause.count as f32).ln() * COUNT_WEIGHT
+            novelty * weight + news + cause.count.ilog2() as f32 * COUNT_WEIGHT
         };
         while let Some(best) =
             (0..left.len()).rev().max_by(|&a, &b| worth(&left[a]).total_cmp(&worth(&left[b])))

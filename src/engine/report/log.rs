@@ -253,10 +253,8 @@ fn spread(scores: &[f32], lengths: &[f32], decay: f32, backwards: bool) -> Vec<f
     for step in 1..scores.len() {
         let later = if backwards { scores.len() - step } else { step };
         let (from, to) = if backwards { (later, later - 1) } else { (later - 1, later) };
-        // Most lines are far from any error, and a power takes time.
-        if spread[from] > 0.01 {
-            spread[to] = spread[to].max(spread[from] * decay.powf(lengths[later]));
-        }
+        // A power would be truer, but would make every start load the maths library.
+        spread[to] = spread[to].max(spread[from] / (1.0 + (1.0 / decay - 1.0) * lengths[later]));
     }
     spread
 }
