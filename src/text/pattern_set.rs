@@ -15,11 +15,13 @@ use super::pattern::{self, Pattern};
 const BULK_LINES: usize = 400;
 /// The memory for one set's states. A full cache is emptied, which costs only time.
 const CACHE_BYTES: usize = 2 << 20;
+const NEVER: &str = r"^[a&&b]";
 
 #[derive(Default)]
 pub(crate) struct PatternSet {
     lines: usize,
     together: Option<Box<Together>>,
+    holes: Vec<usize>,
 }
 
 impl PatternSet {
@@ -33,11 +35,19 @@ impl PatternSet {
     ) -> Option<usize> {
         self.lines += 1;
         if self.lines == BULK_LINES {
-            let sources = patterns.clone().map(|it| it.map_or("", |pattern| &pattern.source));
+            // A hole would make the DFA stop to report a match at each byte.
+            let sources = patterns.clone().map(|it| it.map_or(NEVER, |pattern| &pattern.source));
             self.together = Together::new(sources).map(Box::new);
+            self.holes = patterns
+                .clone()
+                .enumerate()
+                .filter(|(_, it)| it.is_none())
+                .map(|(at, _)| at)
+                .collect();
         }
         if let Some(together) = &mut self.together {
-            return together.matching(text).find(|&at| wanted(at));
+            let hole = self.holes.iter().copied().find(|&at| wanted(at));
+            return together.matching(text).find(|&at| wanted(at)).into_iter().chain(hole).min();
         }
         let matches = |pattern: Option<&Pattern>| pattern.is_none_or(|it| it.is_match(text));
         patterns.enumerate().position(|(at, pattern)| wanted(at) && matches(pattern))
