@@ -72,10 +72,13 @@ impl Pipeline {
     /// Gives the stage at this position the records from `first` on.
     fn feed(&mut self, at: usize, first: usize, run: &RunState, out: &mut Sink) -> &mut dyn Stage {
         let (stage, origin) = &mut self.stages[at];
-        self.passing.extend(out.records.drain(first..));
-        for record in self.passing.drain(..) {
-            out.origin = *origin;
-            stage.push(record, run, out);
+        let ignored = out.records[first..].iter().take_while(|it| stage.ignores(it)).count();
+        if first + ignored < out.records.len() {
+            self.passing.extend(out.records.drain(first + ignored..));
+            for record in self.passing.drain(..) {
+                out.origin = *origin;
+                if stage.ignores(&record) { out.emit(record) } else { stage.push(record, run, out) }
+            }
         }
         out.origin = *origin;
         stage.as_mut()

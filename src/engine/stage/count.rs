@@ -75,11 +75,13 @@ impl Count {
 }
 
 impl Stage for Count {
+    fn ignores(&self, record: &Record) -> bool {
+        !record.is_tagged(&self.keys.on) && !record.is_pinned()
+    }
+
     fn push(&mut self, mut record: Record, run: &RunState, out: &mut Sink) {
         if !record.is_tagged(&self.keys.on) {
-            if record.is_pinned() {
-                self.summarise(true, run, out);
-            }
+            self.summarise(true, run, out);
             return out.emit(record);
         }
         self.count += 1;

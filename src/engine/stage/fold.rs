@@ -93,6 +93,10 @@ fn share_among_findings(members: &mut [Record]) {
 }
 
 impl Stage for Fold {
+    fn ignores(&self, record: &Record) -> bool {
+        self.members.is_empty() && !record.is_tagged(&self.keys.start)
+    }
+
     fn push(&mut self, record: Record, run: &RunState, out: &mut Sink) {
         let continues = !self.members.is_empty()
             && self.size < MAX_BLOCK

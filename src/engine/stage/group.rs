@@ -212,6 +212,10 @@ impl Group {
 }
 
 impl Stage for Group {
+    fn ignores(&self, record: &Record) -> bool {
+        self.held.is_empty() && !record.is_for(&self.keys.on)
+    }
+
     fn push(&mut self, record: Record, run: &RunState, out: &mut Sink) {
         let is_member = record.is_for(&self.keys.on);
         let member = if is_member { self.keys.key_and_item(&record, run.cwd) } else { None };

@@ -173,10 +173,11 @@ impl Match {
 }
 
 impl Stage for Match {
+    fn ignores(&self, record: &Record) -> bool {
+        !record.is_for(&self.keys.on)
+    }
+
     fn push(&mut self, mut record: Record, run: &RunState, out: &mut Sink) {
-        if !record.is_for(&self.keys.on) {
-            return out.emit(record);
-        }
         let mut first = 0;
         while let Some(at) = self.find(first, &mut record, run.cwd) {
             let state_has_rules = self.state != START;
