@@ -61,8 +61,9 @@ impl Conversation {
     /// a notice if the mode has changed, here or in the settings; else a reminder while on.
     pub(crate) fn prompt(&self, prompt: &str) -> Option<String> {
         let before = self.state();
-        let asked = match Request::find(prompt) {
-            None => None,
+        let request = Request::find(prompt);
+        let asked = match request {
+            None | Some(Request::Doubtful) => None,
             Some(Request::Switch(mode)) => Some(mode),
             Some(Request::On) => Some(Mode::On(self.default.level().unwrap_or(Level::Full))),
             Some(Request::Status) => return Some(self.report("status", before)),
@@ -71,7 +72,11 @@ impl Conversation {
         let switch = asked.or(before.switch);
         let mode = switch.unwrap_or(self.default);
         if asked.is_none() && mode == before.told? {
-            return mode.level().map(Level::reminder);
+            return mode.level().map(if request.is_some() {
+                Level::doubt
+            } else {
+                Level::reminder
+            });
         }
         self.remember(State { switch, told: Some(mode) });
         Some(mode.level().map_or_else(|| text("off").to_owned(), Level::rules))

@@ -37,6 +37,11 @@ impl Level {
         self.fill("reminder", "reminder")
     }
 
+    /// In place of the reminder, where the prompt may be asking for normal prose.
+    pub(super) fn doubt(self) -> String {
+        self.fill("doubt", "reminder")
+    }
+
     fn fill(self, template: &str, style: &str) -> String {
         let style = text(&format!("{style} {self}"));
         text(template).replace("{level}", &self.to_string()).replace("{style}", style)
@@ -108,10 +113,14 @@ mod tests {
     fn every_level_has_the_limits_and_one_language() {
         for &level in Level::value_variants() {
             let rules = level.rules();
-            for part in ["stop caveman", "unsure", "messages to others", "prose in the user's"] {
+            let kept = r#"units, negations, "only", "except", "if", "unless", "or""#;
+            for part in ["stop caveman", kept, "irreversible", "memory files", "Then resume"] {
                 assert!(rules.contains(part), "{level}: {part}");
             }
-            assert!(level.reminder().contains("warnings, code, commits"));
+            let example = rules.lines().find(|line| line.starts_with("Example")).unwrap();
+            let has = |words: [&str; 2]| words.iter().any(|word| example.contains(word));
+            assert!(has(["only if", "唯"]) && has([" or ", "或"]) && example.contains("10 MB"));
+            assert!(level.reminder().contains("unless stopped"));
             assert_eq!(rules.contains("Chinese"), level.to_string().starts_with("wenyan"));
             assert_ne!(rules.contains("Chinese"), rules.contains("Answer in the user's language"));
         }

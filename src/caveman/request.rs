@@ -11,9 +11,11 @@ pub(crate) enum Request {
     Status,
     /// `/caveman` with an argument that means nothing.
     Unknown,
+    /// No phrase that is known, but words with which people ask for normal prose.
+    Doubtful,
 }
 
-const MAX_SENTENCE_BYTES: usize = 400;
+const MAX_SENTENCE_BYTES: usize = 2000;
 
 impl Request {
     pub(crate) fn find(prompt: &str) -> Option<Self> {
@@ -21,12 +23,18 @@ impl Request {
         if let Some(arguments) = command_arguments(prompt) {
             return Some(Self::from_arguments(&arguments.to_lowercase()));
         }
-        // A request opens or closes a prompt. The lines between are often pasted.
+        let prompt = prompt.to_lowercase().replace('’', "'");
+        // A request opens or closes a prompt. The lines between are often pasted, and so is a last
+        // line that is indented, or that a colon has led up to with no blank line since.
         let opening = prompt.lines().next()?;
-        let closing = prompt.rsplit_once("\n\n").map(|(_, paragraph)| paragraph);
-        let closing = closing.filter(|text| !text.contains('\n') && !text.starts_with([' ', '\t']));
-        let lines = [opening].into_iter().chain(closing);
-        lines.flat_map(sentences).filter_map(Self::from_sentence).last()
+        let closing = prompt.rsplit_once('\n').filter(|(above, line)| {
+            let is_apart = above.trim_end_matches('\r').ends_with('\n');
+            !line.starts_with([' ', '\t']) && (is_apart || !opening.trim_end().ends_with(':'))
+        });
+        let lines = [opening].into_iter().chain(closing.map(|(_, line)| line));
+        let in_doubt = || list("signs of doubt").any(|sign| prompt.contains(sign));
+        let request = lines.flat_map(sentences).filter_map(Self::from_sentence).last();
+        request.or_else(|| in_doubt().then_some(Self::Doubtful))
     }
 
     fn from_arguments(arguments: &str) -> Self {
@@ -40,34 +48,41 @@ impl Request {
     }
 
     fn from_sentence(sentence: &str) -> Option<Self> {
-        if sentence.len() > MAX_SENTENCE_BYTES {
+        let is_relevant = sentence.contains("caveman") || sentence.contains("normal");
+        if !is_relevant || sentence.len() > MAX_SENTENCE_BYTES {
             return None;
         }
-        let sentence = sentence.trim().to_lowercase().replace('’', "'");
+        let unquoted: Vec<_> = sentence.trim().split(['"', '“', '”', '`']).step_by(2).collect();
+        let sentence = unquoted.join("\"").replace(" - ", ",").replace(" -- ", ",");
+        let mut clauses: Vec<_> = sentence
+            .trim_end_matches(['.', '!', '?'])
+            .split([',', ';', ':', '(', ')', '—', '–'])
+            .filter(|clause| phrase(clause) != (String::new(), None))
+            .collect();
         if sentence.ends_with('?') && !list("polite questions").any(|it| sentence.contains(it)) {
-            return None;
+            clauses.pop();
         }
-        let sentence = sentence.trim_end_matches(['.', '!', '?']);
-        let (whole, mode) = phrase(sentence);
-        let bare_name = whole == "caveman" && mode.is_none() && !sentence.contains("mode");
-        match whole.as_str() {
-            // With no verb, these are requests only as a whole sentence.
-            _ if is_listed("sentences to stop", &whole) => Some(Self::Switch(Mode::Off)),
-            "caveman" | "caveman on" if !bare_name => Some(mode.map_or(Self::On, Self::Switch)),
-            _ => Self::from_order(sentence).or_else(|| {
-                let mut clauses = sentence.split([',', ';']).flat_map(|part| part.split(" and "));
-                Self::from_order(clauses.find(|part| !phrase(part).0.is_empty())?)
-            }),
+        let opening = phrase(joined_parts(clauses.first()?).next()?).0;
+        // "Normal mode, insert mode and so on" is about an editor.
+        if is_listed("openings to stop", &opening) && sentence.matches("mode").count() < 2 {
+            return Some(Self::Switch(Mode::Off));
         }
+        let is_alone = clauses.len() == 1;
+        clauses.iter().rev().find_map(|clause| Self::from_clause(clause, is_alone))
     }
 
-    fn from_order(clause: &str) -> Option<Self> {
-        let (phrase, mode) = phrase(clause);
-        if is_listed("orders to stop", &phrase) {
-            Some(Self::Switch(Mode::Off))
-        } else {
-            is_listed("orders to start", &phrase).then(|| mode.map_or(Self::On, Self::Switch))
+    /// It takes less to stop than to start, since a mistake then costs only tokens.
+    fn from_clause(clause: &str, is_alone: bool) -> Option<Self> {
+        if joined_parts(clause).any(|part| is_listed("orders to stop", &phrase(part).0)) {
+            return Some(Self::Switch(Mode::Off));
         }
+        let (words, mode) = phrase(joined_parts(clause).next()?);
+        // With no verb, the name is a request only as a whole sentence, and with a level or "mode".
+        let is_named = words == "caveman on"
+            || (words == "caveman" && (mode.is_some() || clause.contains("mode")));
+        let starts = is_listed("orders to start", &words)
+            || (is_named && is_alone && joined_parts(clause).count() == 1);
+        starts.then(|| mode.map_or(Self::On, Self::Switch))
     }
 }
 
@@ -91,13 +106,19 @@ fn sentences(line: &str) -> impl Iterator<Item = &str> {
         .flat_map(|part| part.split_inclusive("? "))
 }
 
+fn joined_parts(clause: &str) -> impl Iterator<Item = &str> {
+    let parts = clause.trim().split(" and ").flat_map(|part| part.split(" but "));
+    parts.flat_map(|part| part.split(" then ")).filter(|part| !phrase(part).0.is_empty())
+}
+
 /// The words that matter, and the level named among them.
 fn phrase(text: &str) -> (String, Option<Mode>) {
     let (mut words, mut mode) = (Vec::new(), None);
-    for word in text.trim_end_matches("from now on").split([' ', ',']) {
+    let text = text.replace("from now on", "").replace("for now", "");
+    for word in text.split_whitespace() {
         let is_suffix =
             words.contains(&"caveman") && is_listed("ignored words after caveman", word);
-        if word.is_empty() || is_suffix || is_listed("ignored words", word) {
+        if is_suffix || is_listed("ignored words", word) {
             continue;
         }
         match word.parse() {

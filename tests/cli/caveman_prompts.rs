@@ -83,6 +83,7 @@ fn on_without_a_level() {
             "caveman mode",
             "Caveman mode on!",
             "The build is slow. Turn on caveman mode.",
+            "fix the bug, and talk like a caveman",
         ],
     );
 }
@@ -123,16 +124,25 @@ fn off() {
             "can you stop the caveman thing?",
             "OK, could you drop this caveman stuff please?",
             "Enough with the caveman talk!\r\nWhat failed?",
+            "fix the bug, and stop caveman",
+            "fix the bug and then stop caveman for now",
+            "Fix the bug (and no more caveman please).",
+            "fix the bug\nstop caveman",
+            "Look:\r\nx = 1\r\n\r\nstop\u{a0}caveman",
+            "stop caveman, why does this fail?",
+            "Normal mode: explain the bug",
+            "normal mode - why does this fail?",
+            "back to normal",
+            "OK, go back to normal and explain the diff",
         ],
     );
 }
 
 #[test]
-fn a_mention_is_no_request() {
+fn a_mention_switches_nothing_and_gets_no_call_for_fragments() {
     assert_answers(
-        "Caveman (full): ",
+        "Caveman (full) holds unless this message asks to stop it",
         &[
-            "",
             "caveman",
             "the caveman thing",
             "What is caveman mode?",
@@ -155,9 +165,19 @@ fn a_mention_is_no_request() {
             "/caveman-help",
             "/caveman-compress CLAUDE.md",
             "run /caveman off for me later",
-            &"a long \"pasted\" log. With 端口\n".repeat(5000),
+            "The load spiked, and then back to normal",
+            "It prints \"done, stop caveman, bye\" at the end",
+            "Caveman mode and the linter disagree",
+            "I would like whole sentences for this one",
+            "hör auf mit dem Caveman-Stil",
         ],
     );
+}
+
+#[test]
+fn any_other_prompt_gets_the_reminder() {
+    let log = "a long \"pasted\" log. With 端口\n".repeat(5000);
+    assert_answers("Caveman (full), unless stopped: fragments", &["", "fix the bug", &log]);
 }
 
 #[test]
@@ -172,7 +192,7 @@ fn every_level_has_its_rules_and_survives_compaction() {
         for level in LEVELS {
             let rules = hooks.sandbox.tokcut(&["caveman", "rules", level]).succeeded();
             assert_eq!(hooks.say("a", &format!("/caveman {level}")), rules.trim());
-            assert!(hooks.say("a", "go on").starts_with(&format!("Caveman ({level}): ")));
+            assert!(hooks.say("a", "go on").starts_with(&format!("Caveman ({level}), ")));
             assert_eq!(hooks.start("a", "compact"), rules.trim());
         }
         hooks.say("a", "normal mode");
@@ -216,7 +236,7 @@ fn a_fork_keeps_what_its_parent_was_last_told() {
         assert_eq!([hooks.start(id, "fork"), hooks.say(id, "go on")], ["", ""]);
         assert!(hooks.say(id, "/caveman status").contains("as it was before"));
         hooks.sandbox.write(&format!("work/{id}.jsonl"), format!("{}\n{}\n", rows[0], rows[1]));
-        assert_eq!(hooks.say(id, "go on").split(':').next(), Some(reminder));
+        assert_eq!(hooks.say(id, "go on").split(',').next(), Some(reminder));
         hooks.sandbox.write(&format!("work/{id}.jsonl"), "{}\n");
         assert_eq!(hooks.start(id, "compact").contains("(lite)"), id == "lite");
     }
@@ -241,9 +261,10 @@ fn the_script_gives_the_rules_where_it_can_save_nothing() {
 }
 
 #[test]
-fn the_script_knows_the_command_and_four_exact_phrases() {
+fn the_script_knows_the_command_and_a_few_phrases() {
     let hooks = Hooks::new(SCRIPT);
-    let (off, reminder) = ("Caveman mode is off", "Caveman (full): ");
+    let (off, doubt) = ("Caveman mode is off", "Caveman (full) holds unless");
+    let reminder = "Caveman (full), unless stopped";
     let prompts = [
         ("/caveman", "Caveman mode is on (full)"),
         ("/caveman\nlite is not meant", "Caveman mode is on (full)"),
@@ -255,10 +276,13 @@ fn the_script_knows_the_command_and_four_exact_phrases() {
         ("Stop caveman.\r\n", off),
         ("normal mode", off),
         ("talk normally", off),
-        ("/caveman-help", reminder),
-        ("do not stop caveman", reminder),
-        ("normal mode\ninsert mode", reminder),
-        ("normal mode\" is vim's", reminder),
+        ("back to normal", off),
+        ("Normal mode: explain the bug", off),
+        ("fix the bug, and stop caveman", off),
+        ("/caveman-help", doubt),
+        ("do not stop caveman", doubt),
+        ("normal mode\ninsert mode", doubt),
+        ("normal mode\" is vim's", doubt),
         ("{\"prompt\": \"stop caveman\"}", reminder),
         (&"a long \"pasted\" log. With 端口\n".repeat(5000), reminder),
     ];

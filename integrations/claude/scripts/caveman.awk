@@ -42,10 +42,12 @@ END {
 function answer(prompt,    word) {
     sub(/^ +/, "", prompt)
     sub(/([ .!]|\\[nr])+$/, "", prompt)
-    if (prompt ~ /^(stop caveman|normal mode|talk normally)$/) prompt = "/caveman off"
+    if (prompt ~ /^(stop caveman|normal mode|talk normally|back to normal)($|[:.!])/) prompt = "/caveman off"
+    if (prompt ~ /([,;.]| and) (please )?stop caveman$/) prompt = "/caveman off"
     if (prompt == "talk like caveman") prompt = "/caveman"
     if (prompt !~ /^\/(tokcut:)?caveman($|[ \\])/) {
-        return mode == "off" || state == "fork" ? "" : told("reminder", "reminder")
+        if (mode == "off" || state == "fork") return ""
+        return told(prompt ~ /caveman|normal/ ? "doubt" : "reminder", "reminder")
     }
     sub(/\\.*/, "", prompt)
     split(prompt, word, " ")
