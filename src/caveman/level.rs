@@ -2,6 +2,7 @@
 
 use std::str::FromStr;
 
+use bstr::ByteSlice;
 use clap::{Subcommand, ValueEnum};
 use derive_more::Display;
 
@@ -66,6 +67,15 @@ impl Mode {
         match self {
             Self::Off => None,
             Self::On(level) => Some(level),
+        }
+    }
+
+    /// The mode that the last rules or notice in this text put in force.
+    pub(crate) fn announced_in(text: &[u8]) -> Option<Self> {
+        let (_, rest) = text.rsplit_once_str("Caveman mode is ")?;
+        match rest.strip_prefix(b"on (") {
+            Some(level) => level.split_once_str(")")?.0.to_str().ok()?.parse().ok(),
+            None => rest.starts_with(b"off").then_some(Self::Off),
         }
     }
 

@@ -15,18 +15,8 @@ const HOOK_ROW: &str = r#""type":"hook_additional_context""#;
 pub(super) fn last_mode(transcript: &Path) -> Option<Mode> {
     let mut mode = None;
     for row in BufReader::new(File::open(transcript).ok()?).split(b'\n').map_while(Result::ok) {
-        mode = announced_mode(&row).or(mode).or(Some(Mode::Off));
+        let announced = row.contains_str(HOOK_ROW).then(|| Mode::announced_in(&row)).flatten();
+        mode = announced.or(mode).or(Some(Mode::Off));
     }
     mode
-}
-
-fn announced_mode(row: &[u8]) -> Option<Mode> {
-    if !row.contains_str(HOOK_ROW) {
-        return None;
-    }
-    let (_, rest) = row.split_once_str("Caveman mode is ")?;
-    match rest.strip_prefix(b"on (") {
-        Some(level) => level.split_once_str(")")?.0.to_str().ok()?.parse().ok(),
-        None => rest.starts_with(b"off").then_some(Mode::Off),
-    }
 }

@@ -7,6 +7,8 @@ use clap::{Parser, Subcommand};
 use crate::agent::Reader;
 use crate::caveman::compress::{MemoryFile, Model, Proposal, Rewrite};
 use crate::caveman::{Conversation, DefaultMode, Level, Mode};
+use crate::host::doctor::health;
+use crate::host::{self, Installation};
 use crate::sys::settings::Settings;
 use crate::sys::shell;
 
@@ -82,7 +84,7 @@ pub(super) fn run(args: Args) -> Result<()> {
 
 fn switch(mode: Mode) -> Result<()> {
     DefaultMode::save(mode)?;
-    if let Err(error) = crate::host::refresh_rules() {
+    if let Err(error) = host::refresh_rules() {
         crate::sys::warn(format_args!("{error:#}"));
     }
     let setting = DefaultMode::load();
@@ -98,19 +100,21 @@ fn switch(mode: Mode) -> Result<()> {
 fn status(setting: &DefaultMode) -> Result<()> {
     let mut out = io::stdout().lock();
     let switch = Conversation::new(&Reader::of_this_process().session, Mode::Off).switch();
-    let agents: Vec<_> = crate::host::wired_agents()
-        .map(|(agent, unset)| (agent, setting.mode.unwrap_or(unset)))
-        .collect();
-    writeln!(out, "Caveman: {}", headline(switch.or(setting.mode), &agents))?;
+    let installation = Installation::new()?;
+    let (mut modes, mut lines) = (Vec::new(), String::new());
+    for agent in host::wired_agents(&installation) {
+        let (mode, words) = health::caveman_in(agent, &installation, setting.mode);
+        modes.push((agent.title(), mode.unwrap_or(agent.unset_mode())));
+        lines += &format!("{}: {words}\n", agent.title());
+    }
+    writeln!(out, "Caveman: {}", headline(switch.or(setting.mode), &modes))?;
     match (setting.variable, setting.mode.and(DefaultMode::path())) {
         _ if switch.is_some() => writeln!(out, "Set inside this conversation. In others:")?,
         (Some(variable), _) => writeln!(out, "Set by {variable}")?,
         (None, Some(path)) => writeln!(out, "Set by {}", path.display())?,
         (None, None) => writeln!(out, "Nothing is set, so each agent uses its own default")?,
     }
-    for (agent, mode) in agents {
-        writeln!(out, "{agent}: {mode}")?;
-    }
+    write!(out, "{lines}")?;
     for fault in &setting.faults {
         writeln!(out, "Ignored: {fault:#}")?;
     }

@@ -48,7 +48,7 @@ fn check_host(
     last_use: Option<i64>,
 ) -> Result<String> {
     let finding = health::check(host, installation, trial, last_use)?;
-    let is_wired = host::is_touched(host, installation) || host.other_route().is_some();
+    let is_wired = host::is_wired(host, installation);
     Ok(match last_use {
         Some(time) => format!("{finding}; last went through tokcut {}", local_time(time)),
         None if host.is_agent() && is_wired => format!("{finding}; no run recorded yet"),

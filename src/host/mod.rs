@@ -68,6 +68,11 @@ pub(crate) trait Description {
         None
     }
 
+    /// Fails, with the fix, if a setting of the host's keeps tokcut's plugin or hooks from running.
+    fn ensure_enabled(&self) -> Result<()> {
+        Ok(())
+    }
+
     /// Uses what is installed as the host would, and fails with the cause and its fix.
     /// If it works only in part, the result says when or how.
     fn try_out(&self, installation: &Installation, trial: &Trial) -> Result<Option<String>>;
@@ -87,6 +92,11 @@ pub(crate) trait Description {
         Mode::Off
     }
 
+    /// For an agent that holds the caveman rules as fixed text: the mode of that text.
+    fn fixed_mode(&self) -> Option<Mode> {
+        None
+    }
+
     fn is_agent(&self) -> bool {
         self.agent().is_some()
     }
@@ -96,14 +106,13 @@ pub(crate) fn named(name: &str) -> Option<&'static dyn Description> {
     HOSTS.into_iter().find(|host| host.name() == name)
 }
 
-/// The title of each agent that is wired, and its caveman mode when nothing sets one.
-pub(crate) fn wired_agents() -> impl Iterator<Item = (&'static str, Mode)> {
-    let is_wired = |host: &&dyn Description| {
-        host.other_route().is_some()
-            || Installation::new().is_ok_and(|installation| is_touched(*host, &installation))
-    };
-    let agents = HOSTS.into_iter().filter(|host| host.is_agent());
-    agents.filter(is_wired).map(|host| (host.title(), host.unset_mode()))
+/// Whether `init` or another route has wired the host, if only in part.
+pub(crate) fn is_wired(host: &dyn Description, installation: &Installation) -> bool {
+    host.other_route().is_some() || is_touched(host, installation)
+}
+
+pub(crate) fn wired_agents(installation: &Installation) -> Vec<&'static dyn Description> {
+    HOSTS.into_iter().filter(|&host| host.is_agent() && is_wired(host, installation)).collect()
 }
 
 /// Whether any of the host's wiring is there.

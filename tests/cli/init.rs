@@ -366,6 +366,25 @@ fn caveman_status_says_what_each_wired_agent_will_do() {
 }
 
 #[test]
+fn caveman_status_promises_no_rules_that_will_not_arrive() {
+    let no_hooks = r#"sed -i '1a"disableAllHooks": true,' ~/.claude/settings.json"#;
+    for (change, line) in [
+        ("export CAVEMAN_MODE=full", "Codex: OFF, until `tokcut init codex`"),
+        ("caveman lite; export CAVEMAN_MODE=off", "Codex: ON (lite), until `tokcut init codex`"),
+        ("caveman ultra", "Codex: ON (ultra)\n"),
+        (no_hooks, "Claude Code: OFF (remove `disableAllHooks`"),
+        ("caveman on; export HERMES_SAFE_MODE=1", "Hermes: OFF (HERMES_SAFE_MODE"),
+        ("caveman on; echo >~/.hermes/config.yaml", "Hermes: not known"),
+    ] {
+        let sandbox = Sandbox::new();
+        sandbox.tokcut(&["init", "claude", "codex", "hermes"]).succeeded();
+        sandbox.program("caveman", r#"tokcut caveman "$@" >/dev/null"#);
+        let status = sandbox.bash(&format!("{change}; tokcut caveman status")).succeeded();
+        assert!(status.contains(line), "{change}: {status}");
+    }
+}
+
+#[test]
 fn another_agent_gets_an_instruction_to_paste() {
     let sandbox = Sandbox::new();
     let before = snapshot(&sandbox);

@@ -69,6 +69,12 @@ impl Description for Codex {
         Ok(if adds_filters { None } else { Some(only.into()) })
     }
 
+    fn fixed_mode(&self) -> Option<Mode> {
+        let file = CODEX.folder().and_then(|root| wiring::read(&root.join("config.toml")));
+        let instructions = file.ok().flatten().and_then(|text| CodexConfig::instructions_in(&text));
+        Some(instructions.and_then(|it| Mode::announced_in(it.as_bytes())).unwrap_or(Mode::Off))
+    }
+
     /// In code mode the model's script gets the output, and nothing says whether it will parse it.
     fn rewrite(&self, line: &str, call: &Call) -> Option<String> {
         if !env::var("CODEX_TOOL_CALL_ID").is_ok_and(|id| id.starts_with("exec-")) {

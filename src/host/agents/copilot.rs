@@ -53,9 +53,13 @@ impl Description for Copilot {
         Ok(wiring)
     }
 
-    fn try_out(&self, installation: &Installation, trial: &Trial) -> Result<Option<String>> {
+    fn ensure_enabled(&self) -> Result<()> {
         let settings = read_settings(&COPILOT.folder()?.join("settings.json"));
         ensure!(settings["disableAllHooks"] != true, "remove `disableAllHooks` from settings.json");
+        Ok(())
+    }
+
+    fn try_out(&self, installation: &Installation, trial: &Trial) -> Result<Option<String>> {
         let ending = "<shellId: 0 completed with exit code 0>";
         let event = json!({
             "toolName": "bash",

@@ -61,9 +61,13 @@ impl Description for Hermes {
         Ok(wiring)
     }
 
-    fn try_out(&self, installation: &Installation, trial: &Trial) -> Result<Option<String>> {
+    fn ensure_enabled(&self) -> Result<()> {
         let safe_mode = std::env::var("HERMES_SAFE_MODE").unwrap_or_default();
         ensure!(["", "0"].contains(&&*safe_mode), "HERMES_SAFE_MODE turns plugins off; unset it");
+        Ok(())
+    }
+
+    fn try_out(&self, installation: &Installation, trial: &Trial) -> Result<Option<String>> {
         let profile = active_profile()?;
         let own_python = programs::find(HERMES.name).and_then(|program| python_of(&program));
         let Some(python) = own_python.clone().or_else(|| programs::find("python3")) else {

@@ -2,6 +2,7 @@
 
 use anyhow::{Result, bail};
 
+use crate::caveman::Mode;
 use crate::host::{Description, Installation, Status, Trial};
 use crate::sys::{os, programs};
 
@@ -29,6 +30,7 @@ pub(crate) fn check(
             bail!("{} is missing or out of date; {init}", file.unwrap_or_default())
         }
     };
+    host.ensure_enabled()?;
     let condition =
         host.try_out(installation, trial)?.map(|text| format!(" {text}")).unwrap_or_default();
     let Some(agent) = host.agent() else {
@@ -50,6 +52,29 @@ pub(crate) fn check(
     } else {
         format!("{route}, but not yet seen to work with {name} (tested: {})", tested.join(", "))
     })
+}
+
+/// The caveman mode that a wired agent's next conversation gets, if that is known, and in words.
+/// `set` is the user's setting.
+pub(crate) fn caveman_in(
+    agent: &dyn Description,
+    installation: &Installation,
+    set: Option<Mode>,
+) -> (Option<Mode>, String) {
+    let (wanted, init) = (set.unwrap_or(agent.unset_mode()), agent.name());
+    let is_stale = || {
+        agent.wiring(installation).and_then(|it| it.status()).is_ok_and(|it| it == Status::Stale)
+    };
+    match (agent.fixed_mode(), agent.ensure_enabled()) {
+        (_, Err(cause)) => (Some(Mode::Off), format!("{} ({cause:#})", Mode::Off)),
+        (Some(fixed), _) if fixed != wanted => {
+            (Some(fixed), format!("{fixed}, until `tokcut init {init}` rewrites its instructions"))
+        }
+        (None, _) if is_stale() => {
+            (None, format!("not known, since its wiring is out of date; run `tokcut init {init}`"))
+        }
+        _ => (Some(wanted), wanted.to_string()),
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, PartialOrd)]

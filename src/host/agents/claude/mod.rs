@@ -8,7 +8,7 @@ use std::fs::{self, File};
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, ensure};
 use serde::Deserialize;
 use serde_json::{Map, Value, json};
 
@@ -87,17 +87,21 @@ impl Description for Claude {
         marketplace_plugin(&CLAUDE.folder().ok()?).map(|_| "its marketplace")
     }
 
-    fn try_out(&self, _: &Installation, trial: &Trial) -> Result<Option<String>> {
+    fn ensure_enabled(&self) -> Result<()> {
         let root = CLAUDE.folder()?;
         let settings = read_settings(&root.join("settings.json"));
         ensure!(settings["disableAllHooks"] != true, "remove `disableAllHooks` from settings.json");
-        let plugin = match marketplace_plugin(&root) {
-            Some(plugin) => plugin,
-            None if settings["enabledPlugins"]["tokcut@skills-dir"] == false => {
-                bail!("the plugin is disabled; run `claude plugin enable tokcut@skills-dir`")
-            }
-            None => root.join(PLUGIN_FOLDER),
-        };
+        ensure!(
+            settings["enabledPlugins"]["tokcut@skills-dir"] != false
+                || self.other_route().is_some(),
+            "the plugin is disabled; run `claude plugin enable tokcut@skills-dir`"
+        );
+        Ok(())
+    }
+
+    fn try_out(&self, _: &Installation, trial: &Trial) -> Result<Option<String>> {
+        let root = CLAUDE.folder()?;
+        let plugin = marketplace_plugin(&root).unwrap_or_else(|| root.join(PLUGIN_FOLDER));
         let (mut start, setup_file) = (trial.command("sh"), trial.path("claude-setup"));
         start.args(["-c", r#"echo '{"hook_event_name": "SessionStart"}' | "$0" hook claude"#]);
         trial

@@ -56,6 +56,11 @@ impl Edit for CodexConfig {
 }
 
 impl CodexConfig {
+    /// All that the file tells the model, the user's part too.
+    pub(crate) fn instructions_in(file: &[u8]) -> Option<String> {
+        Some(parse(&decode(file).ok()?).ok()?.get(INSTRUCTIONS)?.as_str()?.to_owned())
+    }
+
     /// Fails if the variables would take the place of the user's, or would never arrive.
     /// Codex merges the filters of its `layers` of settings.
     pub(crate) fn ensure_usable(&self, layers: &[&[u8]]) -> Result<()> {
