@@ -17,7 +17,7 @@ use crate::host::{Description, Installation, Trial, Wiring, note};
 use crate::sys::settings::Settings;
 use crate::sys::{os, programs};
 
-const CODE_MODE_FILTERS: &str = include_str!("../../../integrations/codex/code-mode-filters.txt");
+const CODE_MODE_FILTERS: &str = include_str!("../../../../integrations/codex/code-mode-filters.txt");
 const SYSTEM_SETTINGS: [&str; 2] = ["/etc/codex/config.toml", "/etc/codex/managed_config.toml"];
 
 pub(crate) struct Codex;
