@@ -36,7 +36,7 @@ pub(crate) struct Agents {
     /// Whether they are told that their output is compacted.
     #[default(true)]
     pub(crate) note: bool,
-    /// Filters that apply in Codex's code mode, beside tests, builds and installs. `*` is all.
+    /// Filters that apply in Codex's code mode whatever the script does with the text. `*` is all.
     pub(crate) code_mode_filters: Vec<String>,
 }
 

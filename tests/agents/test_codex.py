@@ -37,6 +37,9 @@ env_key = "MOCK_KEY"
 """
 RULE = 'prefix_rule(pattern = {}, decision = "{}")\n'
 CODE_MODE = ["--model", "gpt-6.3-astra"]
+RUNS = "(await tools.exec_command({{cmd: {!r}, yield_time_ms: 30000}})).output"
+PRINTS = f"text({RUNS})"
+READS = f"text('found: ' + {RUNS}.includes({{!r}}))"
 
 
 class Codex(Agent):
@@ -125,15 +128,44 @@ def test_where_nothing_can_be_saved_nothing_is_cut(agent):
     assert "test session starts" not in failing.text
 
 
-def test_code_mode_compacts_tests_and_what_the_setting_adds(agent):
-    options = [*agent.any_command, *CODE_MODE]
-    status, failing = agent.wire().call("git status", "pytest", options=options)
-    assert HINT in status.text
-    assert failing.failed and "41 == 42" in failing.text and MIDDLE_ROW not in failing.text
+def scripted(agent, *steps):
+    """What the model is told of each step. A string is a script."""
+    steps = [{"tool": "exec", "args": it} if isinstance(it, str) else it for it in steps]
+    request = agent.ask("go", *agent.any_command, *CODE_MODE, steps=steps)[-1]
+    return [json.dumps(item["output"]) for item in request["input"] if "output" in item]
+
+
+def test_code_mode_compacts_for_a_script_that_only_prints(agent):
+    check_compaction_and_recall(agent.wire(), [*agent.any_command, *CODE_MODE])
+
+
+def test_a_script_that_reads_the_text_gets_it_raw_unless_a_setting_says_otherwise(agent):
+    reads = [READS.format("git status", "git add"), READS.format("pytest", MIDDLE_ROW)]
+    status, failing, printed = scripted(agent.wire(), *reads, PRINTS.format("git status"))
+    assert "found: true" in status and "found: true" in failing
+    assert "notes.md" in printed and "git add" not in printed
 
     settings = '[agents]\ncode_mode_filters = ["git-status"]\n'
     write(agent.home / ".config/tokcut/config.toml", settings)
-    check_compaction_and_recall(agent, options)
+    assert "found: false" in scripted(agent, reads[0])[0]
+
+
+def test_a_script_that_reads_gets_raw_text_while_later_ones_run(agent):
+    until = "until [ -e {} ]; do sleep 0.1; done"
+    reads = f"notify('begun'); yield_control(); {PRINTS.format(until.format('second'))};"
+    reads += READS.format("git status; touch first", "git add")
+    prints = PRINTS.format(f"touch second; {until.format('first')}")
+    wait = {"tool": "wait", "args": {"cell_id": "1"}}
+    *_, waited, after = scripted(agent.wire(), reads, prints, wait, PRINTS.format("git status"))
+    assert "found: true" in waited
+    assert "notes.md" in after and "git add" not in after
+
+
+def test_with_no_history_code_mode_compacts_only_tests_builds_and_installs(agent):
+    options = [*agent.any_command, *CODE_MODE, "--ephemeral"]
+    status, failing = agent.wire().call("git status", "pytest", options=options)
+    assert HINT in status.text
+    assert failing.failed and "41 == 42" in failing.text and MIDDLE_ROW not in failing.text
 
 
 def test_the_users_own_instructions_stay(agent):

@@ -1,6 +1,10 @@
 //! Codex: `BASH_ENV` and fixed instructions in its `config.toml`. Its hooks run only once the user
 //! has reviewed them, so none is used.
 
+mod running;
+mod script;
+mod tokens;
+
 use std::path::Path;
 use std::{env, fs};
 
@@ -17,7 +21,8 @@ use crate::host::{Description, Installation, Trial, Wiring, note};
 use crate::sys::settings::Settings;
 use crate::sys::{os, programs};
 
-const CODE_MODE_FILTERS: &str = include_str!("../../../../integrations/codex/code-mode-filters.txt");
+const CODE_MODE_FILTERS: &str =
+    include_str!("../../../../integrations/codex/code-mode-filters.txt");
 const SYSTEM_SETTINGS: [&str; 2] = ["/etc/codex/config.toml", "/etc/codex/managed_config.toml"];
 
 pub(crate) struct Codex;
@@ -37,11 +42,6 @@ impl Description for Codex {
         shell.add_to(&mut wiring, installation);
         wiring.edit(file, config);
         shell.add_zsh_twin_to(&mut wiring, agent_shell::uses_zsh())?;
-        wiring.notes.push(
-            "In code mode a script reads the output, so only tests, builds and installs are \
-             compacted; `agents.code_mode_filters` in the settings adds more."
-                .into(),
-        );
         Ok(wiring)
     }
 
@@ -64,9 +64,7 @@ impl Description for Codex {
             };
             trial.compacts(command.args(["-c", trial::LINE]))?;
         }
-        let adds_filters = !Settings::load()?.agents.code_mode_filters.is_empty();
-        let only = "(in code mode, only for tests, builds and installs)";
-        Ok(if adds_filters { None } else { Some(only.into()) })
+        Ok(None)
     }
 
     fn fixed_mode(&self) -> Option<Mode> {
@@ -75,13 +73,18 @@ impl Description for Codex {
         Some(instructions.and_then(|it| Mode::announced_in(it.as_bytes())).unwrap_or(Mode::Off))
     }
 
-    /// In code mode the model's script gets the output, and nothing says whether it will parse it.
+    /// In code mode the model's script gets the output. Nothing says which of several that is.
     fn rewrite(&self, line: &str, call: &Call) -> Option<String> {
         if !env::var("CODEX_TOOL_CALL_ID").is_ok_and(|id| id.starts_with("exec-")) {
             return call.rewritten(line, |_| true);
         }
         let added = Settings::load_quietly().agents.code_mode_filters;
-        let names: Vec<_> = code_mode_filters().chain(added.iter().map(String::as_str)).collect();
+        let mut names: Vec<_> = added.iter().map(String::as_str).collect();
+        match env::var("CODEX_THREAD_ID").ok().and_then(|id| running::scripts(&id)) {
+            Some(scripts) if scripts.iter().all(|it| script::only_prints(it)) => names.push("*"),
+            Some(_) => {}
+            None => names.extend(code_mode_filters()),
+        }
         call.rewritten(line, |filter| names.contains(&"*") || names.contains(&filter))
     }
 }
