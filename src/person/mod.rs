@@ -4,6 +4,7 @@ mod layout;
 mod live_line;
 mod originals;
 mod paint;
+pub(crate) mod table;
 #[cfg(test)]
 mod tests;
 

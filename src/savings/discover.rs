@@ -10,8 +10,8 @@ use serde::Serialize;
 use super::history::{self, History, Skipped};
 use super::replay::{Coverage, replay};
 use super::scope::Scope;
-use super::table::{NOTE, TITLE, Table, counted, number, percent, saving};
 use crate::catalog::{Catalog, can_be_included};
+use crate::person::table::{NOTE, TITLE, Table, counted, number, percent, saving};
 
 const TOP: usize = 10;
 /// A command is suggested for `include` if the generic filter would save this much of its output.

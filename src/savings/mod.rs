@@ -6,7 +6,6 @@ mod history;
 mod replay;
 mod scope;
 mod session;
-mod table;
 
 use std::fmt::Display;
 use std::io::{self, BufWriter, Write};

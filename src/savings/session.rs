@@ -8,9 +8,9 @@ use serde::Serialize;
 
 use super::history::{self, History, Skipped};
 use super::scope::{Scope, local_time};
-use super::table::{NOTE, TITLE, Table, counted, number, percent, saving};
 use crate::agent::CODEX;
 use crate::catalog::Catalog;
+use crate::person::table::{NOTE, TITLE, Table, counted, number, percent, saving};
 
 const RECENT: usize = 15;
 

@@ -6,10 +6,10 @@ use jiff::civil::Date;
 use jiff::{ToSpan, ZonedDateTime};
 
 use super::{Gain, HistoryEntry, NamedSum, Sum};
-use crate::savings::scope::local_time;
-use crate::savings::table::{
+use crate::person::table::{
     Cell, GOOD, NOTE, TITLE, Table, WARNING, counted, number, percent, saving,
 };
+use crate::savings::scope::local_time;
 
 const TOP_COMMANDS: usize = 15;
 const GRAPH_DAYS: i32 = 30;

@@ -16,9 +16,9 @@ use foldhash::HashMap;
 use serde::Serialize;
 
 use super::scope::Scope;
-use super::table::{NOTE, counted};
 use crate::agent::{AGENTS, Agent, Archive, ArchiveFormat};
 use crate::catalog::Catalog;
+use crate::person::table::{NOTE, counted};
 use crate::rewrite;
 use crate::store::ledger::{self, LedgerRecord};
 

@@ -4,13 +4,13 @@ use std::fmt::{self, Display};
 
 use anstyle::{AnsiColor, Style};
 
-pub(super) const TITLE: Style = Style::new().bold();
-pub(super) const NOTE: Style = Style::new().dimmed();
-pub(super) const GOOD: Style = AnsiColor::Green.on_default();
-pub(super) const WARNING: Style = AnsiColor::Yellow.on_default();
+pub(crate) const TITLE: Style = Style::new().bold();
+pub(crate) const NOTE: Style = Style::new().dimmed();
+pub(crate) const GOOD: Style = AnsiColor::Green.on_default();
+pub(crate) const WARNING: Style = AnsiColor::Yellow.on_default();
 
 /// `-1,234`
-pub(super) fn number(value: impl Into<i128>) -> String {
+pub(crate) fn number(value: impl Into<i128>) -> String {
     let value = value.into();
     let mut text = value.unsigned_abs().to_string();
     for index in (1..text.len()).rev().skip(2).step_by(3) {
@@ -20,17 +20,17 @@ pub(super) fn number(value: impl Into<i128>) -> String {
 }
 
 /// `1 run`, `1,200 runs`
-pub(super) fn counted(count: u64, noun: &str) -> String {
+pub(crate) fn counted(count: u64, noun: &str) -> String {
     format!("{} {noun}{}", number(count), if count == 1 { "" } else { "s" })
 }
 
 /// Rounded down, so that 99.6 is never shown as 100%.
-pub(super) fn percent(part: impl Into<i128>, whole: u64) -> String {
+pub(crate) fn percent(part: impl Into<i128>, whole: u64) -> String {
     let share = (part.into() * 100).checked_div_euclid(whole.into());
     share.map_or_else(|| "-".to_owned(), |share| format!("{share}%"))
 }
 
-pub(super) struct Cell(pub(super) String, pub(super) Style);
+pub(crate) struct Cell(pub(crate) String, pub(crate) Style);
 
 impl<T: Into<String>> From<T> for Cell {
     fn from(text: T) -> Self {
@@ -39,11 +39,11 @@ impl<T: Into<String>> From<T> for Cell {
 }
 
 /// A saving, which may be a loss.
-pub(super) fn saving(tokens: i64) -> Cell {
+pub(crate) fn saving(tokens: i64) -> Cell {
     Cell(number(tokens), if tokens < 0 { WARNING } else { GOOD })
 }
 
-pub(super) struct Table {
+pub(crate) struct Table {
     /// The first is the header.
     rows: Vec<Vec<Cell>>,
     right_aligned: Vec<bool>,
@@ -52,14 +52,14 @@ pub(super) struct Table {
 
 impl Table {
     /// A header that starts with `>` aligns its column to the right.
-    pub(super) fn new(headers: &[&str]) -> Self {
+    pub(crate) fn new(headers: &[&str]) -> Self {
         let header = headers.iter().map(|name| Cell(name.trim_start_matches('>').into(), TITLE));
         let right_aligned = headers.iter().map(|name| name.starts_with('>')).collect();
         Self { rows: vec![header.collect()], right_aligned, left_out: 0 }
     }
 
     /// Adds at most `limit` rows, and says how many more there are.
-    pub(super) fn rows(mut self, mut rows: impl Iterator<Item = Vec<Cell>>, limit: usize) -> Self {
+    pub(crate) fn rows(mut self, mut rows: impl Iterator<Item = Vec<Cell>>, limit: usize) -> Self {
         for mut row in rows.by_ref().take(limit) {
             // Names come from files and history, which may hold escapes.
             row.iter_mut().for_each(|cell| cell.0 = cell.0.replace(char::is_control, "?"));
