@@ -1,3 +1,4 @@
+use std::fmt::Write as _;
 use std::io::{self, IsTerminal, Write};
 use std::path::{Path, PathBuf};
 
@@ -9,6 +10,7 @@ use crate::caveman::compress::{MemoryFile, Model, Proposal, Rewrite};
 use crate::caveman::{Conversation, DefaultMode, Level, Mode};
 use crate::host::doctor::health;
 use crate::host::{self, Installation};
+use crate::person::table;
 use crate::sys::settings::Settings;
 use crate::sys::shell;
 
@@ -98,7 +100,7 @@ fn switch(mode: Mode) -> Result<()> {
 }
 
 fn status(setting: &DefaultMode) -> Result<()> {
-    let mut out = io::stdout().lock();
+    let mut out = String::new();
     let switch = Conversation::new(&Reader::of_this_process().session, Mode::Off).switch();
     let installation = Installation::new()?;
     let (mut modes, mut lines) = (Vec::new(), String::new());
@@ -118,7 +120,7 @@ fn status(setting: &DefaultMode) -> Result<()> {
     for fault in &setting.faults {
         writeln!(out, "Ignored: {fault:#}")?;
     }
-    Ok(())
+    Ok(table::print(&out)?)
 }
 
 /// With nothing set, each agent's own default holds, and they can differ.

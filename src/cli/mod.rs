@@ -17,7 +17,7 @@ mod snapshots;
 mod uninstall;
 
 use std::env;
-use std::io::{self, IsTerminal, Write};
+use std::io::{self, IsTerminal};
 use std::path::PathBuf;
 use std::process::ExitCode;
 
@@ -157,7 +157,7 @@ fn line_meant_for_exec() -> Option<String> {
 
 /// A reader that has left must not stop the work half way.
 fn say(line: &str) {
-    let _ = writeln!(io::stdout(), "{line}");
+    let _ = crate::person::table::print(&format!("{line}\n"));
 }
 
 fn reader_left(error: &anyhow::Error) -> bool {

@@ -30,7 +30,7 @@ fn commands() -> Vec<(String, Command)> {
 
 fn help(words: &str) -> String {
     let words = words.split(' ').chain(["--help"]);
-    Cli::command().try_get_matches_from(words).unwrap_err().to_string()
+    Cli::command().term_width(80).try_get_matches_from(words).unwrap_err().to_string()
 }
 
 #[track_caller]
@@ -62,7 +62,7 @@ fn no_help_opens_with_a_source_comment() {
     for listed in Cli::command().get_subcommands() {
         let summary = listed.get_about().unwrap().to_string();
         let help = help(&format!("tokcut {listed}"));
-        assert!(help.starts_with(&summary), "{listed}: {help}");
+        assert!(help.replace('\n', " ").starts_with(&summary), "{listed}: {help}");
     }
 }
 

@@ -1,13 +1,40 @@
-//! Numbers and tables for a terminal. Styles are dropped on the way out where colour is unwanted.
+//! Numbers, tables and prose that fit a terminal. Styles are dropped on the way out where colour is
+//! unwanted, and nothing is wrapped for a pipe or a file.
 
 use std::fmt::{self, Display};
+use std::io::{self, Write};
 
 use anstyle::{AnsiColor, Style};
+use textwrap::core::display_width;
+use textwrap::{Options, WordSplitter};
 
 pub(crate) const TITLE: Style = Style::new().bold();
 pub(crate) const NOTE: Style = Style::new().dimmed();
 pub(crate) const GOOD: Style = AnsiColor::Green.on_default();
 pub(crate) const WARNING: Style = AnsiColor::Yellow.on_default();
+/// A column is not squeezed below this.
+const MIN_WRAPPED_WIDTH: usize = 12;
+
+/// Prints lines to stdout, each wrapped under its own start.
+pub(crate) fn print(text: &str) -> io::Result<()> {
+    let (width, mut shown) = (super::Display::of_stdout().columns, String::new());
+    for line in text.lines() {
+        let hang = " ".repeat(line.len() - line.trim_start_matches(' ').len() + 2);
+        shown += &(wrap(line, width, &hang).join("\n") + "\n");
+    }
+    anstream::stdout().write_all(shown.as_bytes())
+}
+
+/// A word or a `quoted command` is never broken, so that it can be copied.
+fn wrap(text: &str, width: usize, hang: &str) -> Vec<String> {
+    const TIE: &str = "\u{e000}";
+    let parts = text.split('`').enumerate();
+    let tied = parts.map(|(at, it)| if at % 2 == 1 { it.replace(' ', TIE) } else { it.into() });
+    let options = Options::new(width).subsequent_indent(hang).break_words(false);
+    let tied = tied.collect::<Vec<_>>().join("`");
+    let rows = textwrap::wrap(&tied, options.word_splitter(WordSplitter::NoHyphenation));
+    rows.iter().map(|row| row.replace(TIE, " ")).collect()
+}
 
 /// `-1,234`
 pub(crate) fn number(value: impl Into<i128>) -> String {
@@ -51,7 +78,8 @@ pub(crate) struct Table {
 }
 
 impl Table {
-    /// A header that starts with `>` aligns its column to the right.
+    /// A header that starts with `>` aligns its column to the right. One may have several lines.
+    /// If all are empty, they take no line.
     pub(crate) fn new(headers: &[&str]) -> Self {
         let header = headers.iter().map(|name| Cell(name.trim_start_matches('>').into(), TITLE));
         let right_aligned = headers.iter().map(|name| name.starts_with('>')).collect();
@@ -69,25 +97,42 @@ impl Table {
     }
 }
 
+impl Table {
+    /// Where the terminal is too narrow, the widest column gives way.
+    fn widths(&self) -> Vec<usize> {
+        let width = |column: usize| {
+            self.rows.iter().flat_map(|row| row[column].0.lines()).map(display_width).max()
+        };
+        let mut widths: Vec<_> =
+            (0..self.right_aligned.len()).map(|column| width(column).unwrap_or(0)).collect();
+        let whole = widths.iter().sum::<usize>() + 2 * (widths.len() - 1);
+        let excess = whole.saturating_sub(super::Display::of_stdout().columns);
+        if let Some(widest) = widths.iter_mut().max() {
+            *widest = widest.saturating_sub(excess).max(MIN_WRAPPED_WIDTH.min(*widest));
+        }
+        widths
+    }
+}
+
 impl Display for Table {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        let width = |column: usize| self.rows.iter().map(|row| row[column].0.chars().count()).max();
-        let widths: Vec<usize> = (0..self.right_aligned.len()).filter_map(width).collect();
-        for row in &self.rows {
-            let mut gap = 0;
-            for ((Cell(text, style), width), &right) in
-                row.iter().zip(&widths).zip(&self.right_aligned)
-            {
-                let padding = width - text.chars().count();
-                let (before, after) = if right { (padding, 0) } else { (0, padding) };
-                gap += before;
-                if !text.is_empty() {
-                    write!(out, "{:gap$}{style}{text}{style:#}", "")?;
-                    gap = 0;
+        let widths = self.widths();
+        for row in self.rows.iter().filter(|row| row.iter().any(|cell| !cell.0.is_empty())) {
+            let cells: Vec<_> =
+                row.iter().zip(&widths).map(|(cell, &width)| wrap(&cell.0, width, "")).collect();
+            for at in 0..cells.iter().map(Vec::len).max().unwrap_or(0) {
+                let mut line = String::new();
+                for (column, lines) in cells.iter().enumerate() {
+                    let text = lines.get(at).map_or("", String::as_str);
+                    let style = if text.is_empty() { Style::new() } else { row[column].1 };
+                    let room = " ".repeat(widths[column].saturating_sub(display_width(text)));
+                    line += &match self.right_aligned[column] {
+                        true => format!("{room}{style}{text}{style:#}  "),
+                        false => format!("{style}{text}{style:#}{room}  "),
+                    };
                 }
-                gap += after + 2;
+                writeln!(out, "{}", line.trim_end())?;
             }
-            writeln!(out)?;
         }
         if self.left_out > 0 {
             writeln!(out, "{NOTE}and {} more (--all){NOTE:#}", self.left_out)?;
@@ -104,5 +149,14 @@ mod tests {
     fn numbers_are_grouped_and_shares_round_down() {
         assert_eq!([0, 999, -1000, 1234567].map(number), ["0", "999", "-1,000", "1,234,567"]);
         assert_eq!([percent(996, 1000), percent(-1, 1000), percent(1, 0)], ["99%", "-1%", "-"]);
+    }
+
+    #[test]
+    fn a_path_and_a_quoted_command_stay_whole() {
+        let rows = wrap("see /a/very-long/path, then run `tokcut init pi` again", 12, " ");
+        assert_eq!(
+            rows,
+            ["see", " /a/very-long/path,", " then run", " `tokcut init pi`", " again"]
+        );
     }
 }

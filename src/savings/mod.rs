@@ -33,7 +33,7 @@ pub(crate) fn print<R: Display + Serialize>(report: &R, format: Format) -> io::R
         report: &'a R,
     }
     match format {
-        Format::Text => anstream::stdout().write_all(report.to_string().as_bytes()),
+        Format::Text => crate::person::table::print(&report.to_string()),
         Format::Json => {
             let mut out = BufWriter::new(io::stdout().lock());
             let versioned = Versioned { version: 1, tokens_are: "estimated", report };

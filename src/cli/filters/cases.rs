@@ -31,6 +31,7 @@ pub(super) struct RecordArgs {
     /// Record for the view that a person gets at a terminal
     #[arg(long)]
     view: bool,
+    /// The command and its arguments
     #[arg(required = true, last = true, value_name = "CMD")]
     command: Vec<String>,
 }

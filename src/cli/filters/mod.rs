@@ -9,6 +9,7 @@ use anyhow::{Context, Result};
 
 use crate::catalog::{self, Catalog, trust};
 use crate::language::{Io, Source, load};
+use crate::person::table::{self, Table};
 use crate::run::Plan;
 use crate::sys::settings::Settings;
 
@@ -31,6 +32,7 @@ enum FiltersCommand {
     /// Say which filter a command gets, and how it is run
     #[command(after_help = "Example:\n  tokcut filters which uv run pytest -x")]
     Which {
+        /// The command and its arguments
         #[arg(required = true, trailing_var_arg = true, value_name = "CMD")]
         command: Vec<String>,
     },
@@ -39,6 +41,7 @@ enum FiltersCommand {
         after_help = "Example:\n  tokcut filters show git-status > ~/.config/tokcut/filters/git-status.toml"
     )]
     Show {
+        /// A name from `tokcut filters list`
         name: String,
         /// Under each `use`, print the file that it names, as a comment
         #[arg(long)]
@@ -62,7 +65,7 @@ enum FiltersCommand {
     },
     /// Run a command and save what it prints as a case
     #[command(
-        after_help = "Example:\n  tokcut filters record cases/deploy.toml --keep 'rolled back' -- ./deploy.sh"
+        after_help = "Example:\n  tokcut filters record cases/deploy.toml --keep 'rolled back' -- ./deploy"
     )]
     Record(cases::RecordArgs),
     /// Use this project's .tokcut/filters, until their content changes
@@ -91,11 +94,8 @@ pub(super) fn run(args: Args) -> Result<ExitCode> {
                 .problems
                 .iter()
                 .for_each(|problem| crate::sys::warn(format_args!("{problem:#}")));
-            catalog
-                .library()
-                .sources()
-                .filter(|source| all || source.path.is_some() || source.is_filter())
-                .try_for_each(|source| writeln!(out, "{}", describe(source)))?;
+            let is_listed = |source: &&Source| all || source.path.is_some() || source.is_filter();
+            list(catalog.library().sources().filter(is_listed))?;
         }
         FiltersCommand::Which { command } => writeln!(out, "{}", which(&catalog, command))?,
         FiltersCommand::Show { name, expand } => {
@@ -124,17 +124,20 @@ pub(super) fn run(args: Args) -> Result<ExitCode> {
             } else {
                 let sources = trust::grant(&folder)?;
                 writeln!(out, "trusted, until their content changes:")?;
-                sources.iter().try_for_each(|source| writeln!(out, "{}", describe(source)))?;
+                list(sources.iter())?;
             }
         }
     }
     Ok(ExitCode::SUCCESS)
 }
 
-fn describe(source: &Source) -> String {
-    let commands = source.commands().collect::<Vec<_>>().join(", ");
-    let commands = if commands.is_empty() { "(used by other filters)" } else { &commands };
-    format!("{:<20} {commands}{}", source.name, origin(source))
+fn list<'a>(sources: impl Iterator<Item = &'a Source>) -> io::Result<()> {
+    let rows = sources.map(|source| {
+        let commands = source.commands().collect::<Vec<_>>().join(", ");
+        let commands = if commands.is_empty() { "(used by other filters)" } else { &commands };
+        vec![source.name.as_ref().into(), format!("{commands}{}", origin(source)).into()]
+    });
+    table::print(&Table::new(&["", ""]).rows(rows, usize::MAX).to_string())
 }
 
 fn origin(source: &Source) -> String {
