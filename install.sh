@@ -11,6 +11,7 @@ Usage: ./install.sh [OPTION...]
   --binary FILE  install this program (default: the one beside this script, or else build one)
   --no-aliases   give shells no aliases, only tokcut on their PATH
   --no-agents    leave the agents alone
+  --no-caveman   keep terse answers off, until tokcut caveman on
   --dry-run      show what would change, and change nothing
   --uninstall    undo it all; settings and the ledger are kept
 END
@@ -34,7 +35,7 @@ while [ $# -gt 0 ]; do
             if [ "$1" = --prefix ]; then prefix=$2; else built=$2; fi
             shift
             ;;
-        --no-aliases | --no-agents) init_options="$init_options $1" ;;
+        --no-aliases | --no-agents | --no-caveman) init_options="$init_options $1" ;;
         --dry-run) dry_run=$1 ;;
         --uninstall) uninstall=$1 ;;
         -h | --help) usage && exit ;;

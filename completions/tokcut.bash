@@ -1241,7 +1241,7 @@ _tokcut() {
             return 0
             ;;
         tokcut__subcmd__init)
-            opts="-h --agent --all --dry-run --uninstall --no-aliases --no-agents --help claude hermes codex copilot gemini opencode pi qwen bash zsh fish other"
+            opts="-h --agent --all --dry-run --installed-at --uninstall --no-aliases --no-agents --no-caveman --help claude hermes codex copilot gemini opencode pi qwen bash zsh fish other"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -1249,6 +1249,10 @@ _tokcut() {
             case "${prev}" in
                 --agent)
                     COMPREPLY=($(compgen -W "claude hermes codex copilot gemini opencode pi qwen bash zsh fish other" -- "${cur}"))
+                    return 0
+                    ;;
+                --installed-at)
+                    COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
                 *)

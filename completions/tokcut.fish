@@ -113,11 +113,13 @@ bash\t''
 zsh\t''
 fish\t''
 other\t''"
+complete -c tokcut -n "__fish_tokcut_using_subcommand init" -l installed-at -d 'The path at which install.sh would have put the program' -r -F
 complete -c tokcut -n "__fish_tokcut_using_subcommand init" -l all -d 'Wire all that are found, also those that were left out or uninstalled before'
 complete -c tokcut -n "__fish_tokcut_using_subcommand init" -l dry-run -d 'Show what would change, and change nothing'
 complete -c tokcut -n "__fish_tokcut_using_subcommand init" -l uninstall -d 'Take the wiring out again'
 complete -c tokcut -n "__fish_tokcut_using_subcommand init" -l no-aliases -d 'Give shells no aliases, only tokcut on their PATH'
 complete -c tokcut -n "__fish_tokcut_using_subcommand init" -l no-agents -d 'Leave the agents alone'
+complete -c tokcut -n "__fish_tokcut_using_subcommand init" -l no-caveman -d 'Keep tokcut\'s terse answers off in every agent, until `tokcut caveman on`'
 complete -c tokcut -n "__fish_tokcut_using_subcommand init" -s h -l help -d 'Print help'
 complete -c tokcut -n "__fish_tokcut_using_subcommand uninstall" -l dry-run -d 'Show what would change, and change nothing'
 complete -c tokcut -n "__fish_tokcut_using_subcommand uninstall" -s h -l help -d 'Print help (see more with \'--help\')'

@@ -70,7 +70,7 @@ pub fn splitter(bytes: &[u8]) {
 pub fn hook(bytes: &[u8]) {
     let text = String::from_utf8_lossy(bytes);
     Request::find(&text);
-    let setup = host::Installation { binary: "/bin/tokcut".into(), aliases: true };
+    let setup = host::Installation { binary: "/bin/tokcut".into(), aliases: true, caveman: true };
     let rewrite = |line: &str, program: &str| insertions(line, &Catalog::default(), program);
     script::wrapping(&format!("{}\n{text}", script::loader(&setup)), &setup, &rewrite, Vec::new);
 }

@@ -1,7 +1,7 @@
-//! The mode outside any conversation: two variables, then `caveman/config.json`.
+//! The mode outside any conversation: `init --no-caveman`, two variables, then `caveman/config.json`.
 
-use std::env;
 use std::path::{Path, PathBuf};
+use std::{env, fs};
 
 use anyhow::{Context, Result};
 use jsonc_parser::cst::CstRootNode;
@@ -16,8 +16,8 @@ const KEY: &str = "defaultMode";
 pub(crate) struct DefaultMode {
     /// `None` when nothing is set, which leaves it to each agent.
     pub(crate) mode: Option<Mode>,
-    /// The variable that set the mode, if it was not the file.
-    pub(crate) variable: Option<&'static str>,
+    /// What set the mode, if it was not the file.
+    pub(crate) source: Option<&'static str>,
     /// Why sources that come earlier in the order were passed over.
     pub(crate) faults: Vec<anyhow::Error>,
 }
@@ -29,19 +29,42 @@ impl DefaultMode {
 
     pub(crate) fn load() -> Self {
         let mut faults = Vec::new();
+        if Self::is_held_off() {
+            let source = Some("`tokcut init --no-caveman`");
+            return Self { mode: Some(Mode::Off), source, faults };
+        }
         for variable in VARIABLES {
             let value = env::var_os(variable).unwrap_or_default();
             match value.to_string_lossy().trim() {
                 "" => {}
                 name => match name.parse::<Mode>().context(variable) {
-                    Ok(mode) => return Self { mode: Some(mode), variable: Some(variable), faults },
+                    Ok(mode) => return Self { mode: Some(mode), source: Some(variable), faults },
                     Err(fault) => faults.push(fault),
                 },
             }
         }
         let saved = Self::path().map_or(Ok(None), |path| saved_mode(&path));
         let mode = saved.map_err(|fault| faults.push(fault)).unwrap_or_default();
-        Self { mode, variable: None, faults }
+        Self { mode, source: None, faults }
+    }
+
+    pub(crate) fn is_held_off() -> bool {
+        hold_path().is_ok_and(|path| path.exists())
+    }
+
+    /// Keeps the mode off until the next [`Self::save`]. Other caveman plugins read the variables
+    /// and the file too, so this has a file of its own.
+    pub(crate) fn hold_off() -> Result<()> {
+        let path = hold_path()?;
+        atomic::write(&path, b"", 0o600).with_context(|| format!("cannot write {}", path.display()))
+    }
+
+    pub(crate) fn release_hold() -> Result<()> {
+        if Self::is_held_off() {
+            let path = hold_path()?;
+            fs::remove_file(&path).with_context(|| format!("cannot delete {}", path.display()))?;
+        }
+        Ok(())
     }
 
     /// The level for switching on without naming one.
@@ -61,8 +84,13 @@ impl DefaultMode {
             }
         }
         atomic::write(&path, document.to_string().as_bytes(), 0o600)
-            .with_context(|| format!("cannot write {}", path.display()))
+            .with_context(|| format!("cannot write {}", path.display()))?;
+        Self::release_hold()
     }
+}
+
+fn hold_path() -> Result<PathBuf> {
+    Ok(dirs::state().context("HOME is not set to an absolute path")?.join("wiring/no-caveman"))
 }
 
 fn saved_mode(path: &Path) -> Result<Option<Mode>> {

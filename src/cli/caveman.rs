@@ -90,7 +90,7 @@ fn switch(mode: Mode) -> Result<()> {
         crate::sys::warn(format_args!("{error:#}"));
     }
     let setting = DefaultMode::load();
-    if let Some(variable) = setting.variable.filter(|_| setting.mode != Some(mode)) {
+    if let Some(variable) = setting.source.filter(|_| setting.mode != Some(mode)) {
         crate::sys::warn(format_args!(
             "saved {}, but {variable} wins until you unset it",
             mode.name()
@@ -110,9 +110,9 @@ fn status(setting: &DefaultMode) -> Result<()> {
         lines += &format!("{}: {words}\n", agent.title());
     }
     writeln!(out, "Caveman: {}", headline(switch.or(setting.mode), &modes))?;
-    match (setting.variable, setting.mode.and(DefaultMode::path())) {
+    match (setting.source, setting.mode.and(DefaultMode::path())) {
         _ if switch.is_some() => writeln!(out, "Set inside this conversation. In others:")?,
-        (Some(variable), _) => writeln!(out, "Set by {variable}")?,
+        (Some(source), _) => writeln!(out, "Set by {source}")?,
         (None, Some(path)) => writeln!(out, "Set by {}", path.display())?,
         (None, None) => writeln!(out, "Nothing is set, so each agent uses its own default")?,
     }

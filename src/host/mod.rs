@@ -140,12 +140,14 @@ pub(crate) struct Installation {
     pub(crate) binary: String,
     /// Without aliases, a shell only gets the program on its PATH.
     pub(crate) aliases: bool,
+    /// False under `--no-caveman`, which holds before it has been saved.
+    pub(crate) caveman: bool,
 }
 
 impl Installation {
     pub(crate) fn new() -> Result<Self> {
         let binary = env::current_exe().context("cannot find the path of tokcut itself")?;
-        Ok(Self { binary: text_of(binary)?, aliases: true })
+        Ok(Self { binary: text_of(binary)?, aliases: true, caveman: true })
     }
 
     /// A script for sh, bash or zsh with the program's path in place of `@TOKCUT@`.

@@ -119,3 +119,27 @@ fn the_program_stays_while_any_wiring_cannot_be_taken_out() {
     assert!(!refusal.status.success() && refusal.stderr.contains("is kept"), "{refusal:?}");
     assert!(sandbox.path("home/.local/bin/tokcut").exists());
 }
+
+#[test]
+fn no_caveman_outlasts_an_upgrade_and_leaves_the_shared_setting_alone() {
+    let sandbox = Sandbox::new();
+    let (setting, lite) = ("home/.config/caveman/config.json", r#"{"defaultMode": "lite"}"#);
+    sandbox.write(setting, lite);
+    sandbox.bash("mkdir -p ~/.claude ~/.codex ~/.local/bin ~/.local/share").succeeded();
+    let before = snapshot(&sandbox);
+    let has_rules = || {
+        let start = r#"echo '{"hook_event_name": "SessionStart"}' | tokcut hook claude"#;
+        [sandbox.bash(start).succeeded(), sandbox.read("home/.codex/config.toml")]
+            .map(|text| text.contains("Caveman mode is on"))
+    };
+    for options in [&["--no-caveman"][..], &[]] {
+        install(&sandbox, &[&["--binary", TOKCUT], options].concat()).succeeded();
+        assert_eq!(has_rules(), [false, false]);
+    }
+    install(&sandbox, &["--uninstall"]).succeeded();
+    assert_eq!(snapshot(&sandbox), before);
+
+    install(&sandbox, &["--binary", TOKCUT, "--no-caveman"]).succeeded();
+    sandbox.bash("~/.local/bin/tokcut caveman on").succeeded();
+    assert_eq!(has_rules(), [true, true]);
+}

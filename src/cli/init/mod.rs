@@ -5,6 +5,7 @@ use anyhow::{Context, Result};
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 
 use super::say;
+use crate::caveman::DefaultMode;
 use crate::host::{self, Description, FileChange, HOSTS, Installation, Preferences, Status};
 use crate::sys::dirs;
 
@@ -32,6 +33,9 @@ pub(super) struct Args {
     /// Leave the agents alone
     #[arg(long, conflicts_with_all = ["targets", "agents"])]
     no_agents: bool,
+    /// Keep tokcut's terse answers off in every agent, until `tokcut caveman on`
+    #[arg(long, conflicts_with = "uninstall")]
+    no_caveman: bool,
 }
 
 /// The name of a host. `None` is an agent that cannot be wired.
@@ -45,7 +49,11 @@ fn target_parser() -> impl TypedValueParser<Value = Target> {
 
 pub(super) fn run(mut args: Args) -> Result<ExitCode> {
     args.targets.append(&mut args.agents);
-    let installation = Installation { aliases: !args.no_aliases, ..Installation::new()? };
+    let installation = Installation {
+        aliases: !args.no_aliases,
+        caveman: !args.no_caveman && !DefaultMode::is_held_off(),
+        ..Installation::new()?
+    };
     let starts_afresh = args.all || args.uninstalls_everything();
     let mut preferences = if starts_afresh { Preferences::default() } else { Preferences::load()? };
     let mut hosts: Vec<_> =
@@ -62,6 +70,7 @@ pub(super) fn run(mut args: Args) -> Result<ExitCode> {
     hosts.sort_by_key(|host| host.is_agent());
     if args.uninstalls_everything() && !args.dry_run {
         // This goes first, so that the receipts find their folders empty.
+        DefaultMode::release_hold()?;
         preferences.save()?;
     }
     if args.uninstall {
@@ -94,6 +103,9 @@ pub(super) fn run(mut args: Args) -> Result<ExitCode> {
     if !args.uninstalls_everything() && !args.dry_run {
         args.remember(&hosts, &installation, &mut preferences);
         preferences.save()?;
+        if args.no_caveman {
+            DefaultMode::hold_off()?;
+        }
     }
     Ok(outcome)
 }

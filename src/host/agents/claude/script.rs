@@ -167,7 +167,8 @@ mod tests {
 
     #[test]
     fn a_script_never_outgrows_one_argument() {
-        let installation = Installation { binary: "/bin/tokcut".into(), aliases: true };
+        let installation =
+            Installation { binary: "/bin/tokcut".into(), aliases: true, caveman: true };
         let compact = |size: usize| {
             let script = format!("a && eval 'ls {}' && pwd -P >| /cwd", "x".repeat(size));
             compacting(&script, &installation, &insertions)

@@ -35,7 +35,7 @@ impl Description for Codex {
     fn wiring(&self, installation: &Installation) -> Result<Wiring> {
         let (root, shell) = (CODEX.folder()?, shell()?);
         let mut wiring = Wiring::new(self.name(), &root);
-        let (file, config) = (root.join("config.toml"), config(&shell));
+        let (file, config) = (root.join("config.toml"), config(&shell, installation));
         let theirs = wiring::read(&file)?.unwrap_or_default();
         let in_file = config.ensure_usable(&[&theirs]).with_context(|| file.display().to_string());
         wiring.obstacle = in_file.and_then(|()| agent_shell::ensure_no_bash_env()).err();
@@ -45,12 +45,12 @@ impl Description for Codex {
         Ok(wiring)
     }
 
-    fn try_out(&self, _: &Installation, trial: &Trial) -> Result<Option<String>> {
+    fn try_out(&self, installation: &Installation, trial: &Trial) -> Result<Option<String>> {
         // The script acts only in a shell whose parent has Codex's name.
         let parent = trial.path("codex");
         os::symlink(programs::find("sh").context("cannot find sh")?, &parent)?;
         let shell = shell()?;
-        ensure_other_settings_fit(&config(&shell))?;
+        ensure_other_settings_fit(&config(&shell, installation))?;
         for name in agent_shell::shells_in_use() {
             // Where the parent's name cannot be read, the shell must lead its process group.
             let mut command = if cfg!(target_os = "linux") {
@@ -120,8 +120,9 @@ fn shell() -> Result<AgentShell> {
     AgentShell::new(&CODEX, "tokcut")
 }
 
-fn config(shell: &AgentShell) -> CodexConfig {
-    let rules = DefaultMode::load().mode.and_then(Mode::level).map(Level::rules);
+fn config(shell: &AgentShell, installation: &Installation) -> CodexConfig {
+    let mode = DefaultMode::load().mode.filter(|_| installation.caveman);
+    let rules = mode.and_then(Mode::level).map(Level::rules);
     CodexConfig {
         script_variables: ["BASH_ENV", ZSH_VARIABLE],
         script: shell.path.clone(),
