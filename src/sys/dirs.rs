@@ -1,10 +1,16 @@
 //! Where tokcut keeps its files.
 
 use std::env;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 pub(crate) fn home() -> Option<PathBuf> {
     absolute("HOME")
+}
+
+/// For a message: with `~` for the home folder.
+pub(crate) fn shortened(path: &Path) -> String {
+    let inside = home().and_then(|home| path.strip_prefix(home).ok());
+    inside.map_or_else(|| path.display().to_string(), |inside| format!("~/{}", inside.display()))
 }
 
 /// `$XDG_CONFIG_HOME`, which other programs share.

@@ -194,7 +194,7 @@ fn changes_made_since_survive_an_uninstall() {
 fn claude_is_allowed_recall_alone() {
     let sandbox = Sandbox::new();
     let said = sandbox.tokcut(&["init", "claude"]).succeeded();
-    for fact in ["Bash(tokcut raw *)", "Caveman starts ON (full)"] {
+    for fact in ["Bash(tokcut raw *)", "Caveman is now on in Claude Code"] {
         assert!(said.contains(fact), "{said}");
     }
     let by_path = format!("Bash({} raw *)", fs::canonicalize(TOKCUT).unwrap().display());

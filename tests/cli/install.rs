@@ -143,3 +143,24 @@ fn no_caveman_outlasts_an_upgrade_and_leaves_the_shared_setting_alone() {
     sandbox.bash("~/.local/bin/tokcut caveman on").succeeded();
     assert_eq!(has_rules(), [true, true]);
 }
+
+#[test]
+fn the_installer_ends_with_what_is_wired_and_what_to_do() {
+    let summary = |folders: &str, options: &[&str]| {
+        let sandbox = Sandbox::new();
+        sandbox.bash(&format!("cd; mkdir -p . {folders}")).succeeded();
+        let said = install(&sandbox, &[&["--binary", TOKCUT], options].concat()).succeeded();
+        said.rsplit("\n\n").next().unwrap().to_owned()
+    };
+    assert_eq!(
+        summary(".claude .codex", &[]),
+        "Wired: bash, Claude Code and Codex.\n\
+         Caveman is now on in Claude Code: answers will be terse (level full). To stop it, run \
+         `tokcut caveman off`, or say \"stop caveman\".\n\
+         Open a new shell, and restart Claude Code and Codex.\n\
+         Try it: ask an agent to run your tests, then see `tokcut gain`.\n"
+    );
+    assert!(summary(".claude", &["--no-caveman"]).contains("is off; `tokcut caveman on`"));
+    assert!(summary("", &[]).starts_with("Wired: bash.\nNo agent was found."));
+    assert!(!summary(".claude", &["--no-agents"]).contains("No agent"));
+}

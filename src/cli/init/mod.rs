@@ -1,4 +1,5 @@
-use std::path::Path;
+mod summary;
+
 use std::process::ExitCode;
 
 use anyhow::{Context, Result};
@@ -8,6 +9,7 @@ use super::say;
 use crate::caveman::DefaultMode;
 use crate::host::{self, Description, FileChange, HOSTS, Installation, Preferences, Status};
 use crate::sys::dirs;
+use summary::Summary;
 
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  tokcut init claude --dry-run")]
@@ -62,8 +64,8 @@ pub(super) fn run(mut args: Args) -> Result<ExitCode> {
         hosts.extend(
             HOSTS.into_iter().filter(|&host| args.takes_unnamed(host, &installation, &preferences)),
         );
-        if hosts.is_empty() {
-            say("Found nothing to change. `tokcut init --help` lists the targets.");
+        if hosts.is_empty() && args.uninstall {
+            say("Nothing is wired.");
         }
     }
     // An agent's wiring depends on which shells are in use, and may add to their files.
@@ -83,7 +85,7 @@ pub(super) fn run(mut args: Args) -> Result<ExitCode> {
         );
         say(installation.instructions().trim_end());
     }
-    let mut outcome = ExitCode::SUCCESS;
+    let mut summary = Summary::default();
     for &host in &hosts {
         let is_upgrade = args.targets.is_empty() && !args.all;
         let stays_path_only =
@@ -92,13 +94,20 @@ pub(super) fn run(mut args: Args) -> Result<ExitCode> {
             aliases: installation.aliases && !stays_path_only,
             ..installation.clone()
         };
-        if let Err(error) = args.change(host, &installation).context(host.title()) {
-            crate::sys::warn(format_args!("{error:#}"));
-            outcome = ExitCode::FAILURE;
+        match args.change(host, &installation).context(host.title()) {
+            Ok(has_changed) => {
+                summary.wired.push(host);
+                summary.changed.extend(has_changed.then_some(host));
+            }
+            Err(error) => {
+                crate::sys::warn(format_args!("{error:#}"));
+                summary.failed.push(host);
+            }
         }
     }
     if args.targets.is_empty() && !args.uninstall {
         args.name_what_stays_out(&installation, &preferences);
+        summary.found_no_agent = !HOSTS.iter().any(|host| host.is_agent() && host.found());
     }
     if !args.uninstalls_everything() && !args.dry_run {
         args.remember(&hosts, &installation, &mut preferences);
@@ -107,7 +116,9 @@ pub(super) fn run(mut args: Args) -> Result<ExitCode> {
             DefaultMode::hold_off()?;
         }
     }
-    Ok(outcome)
+    let aliases = installation.aliases && !preferences.no_aliases;
+    args.conclude(&summary, &Installation { aliases, ..installation });
+    Ok(if summary.failed.is_empty() { ExitCode::SUCCESS } else { ExitCode::FAILURE })
 }
 
 impl Args {
@@ -176,7 +187,21 @@ impl Args {
         }
     }
 
-    fn change(&self, host: &dyn Description, installation: &Installation) -> Result<()> {
+    fn conclude(&self, summary: &Summary, installation: &Installation) {
+        let has_news = !summary.changed.is_empty() || summary.found_no_agent || self.no_caveman;
+        let lines = match self.uninstall {
+            true => Vec::from_iter(summary.restart()),
+            false if has_news => summary.lines(installation),
+            false => Vec::new(),
+        };
+        if !lines.is_empty() {
+            let dry = "This dry run changed nothing. The real run would end with:\n";
+            say(&format!("\n{}{}", if self.dry_run { dry } else { "" }, lines.join("\n")));
+        }
+    }
+
+    /// Returns whether any file was to change.
+    fn change(&self, host: &dyn Description, installation: &Installation) -> Result<bool> {
         let mut wiring = host.wiring(installation)?;
         if let Some(obstacle) = wiring.obstacle.take().filter(|_| !self.uninstall) {
             return Err(obstacle);
@@ -199,18 +224,12 @@ impl Args {
         if !self.uninstall && !changes.is_empty() {
             wiring.notes.iter().for_each(|note| say(&format!("  {note}")));
         }
-        if !self.dry_run && !changes.is_empty() {
-            let restart = format!("  Restart {} now if it is running.", host.title());
-            say(if host.is_agent() { &restart } else { "  Open a new shell for this to apply." });
-        }
-        Ok(())
+        Ok(!changes.is_empty())
     }
 }
 
 fn line_for(change: &FileChange) -> String {
-    let inside = dirs::home().and_then(|home| change.path.strip_prefix(home).ok());
-    let path = inside.map_or_else(|| change.path.clone(), |inside| Path::new("~").join(inside));
     let entries =
         change.entries.as_ref().map(|entries| format!(" ({entries})")).unwrap_or_default();
-    format!("  {} {}{entries}", change.verb(), path.display())
+    format!("  {} {}{entries}", change.verb(), dirs::shortened(&change.path))
 }

@@ -13,7 +13,7 @@ use serde::Deserialize;
 use serde_json::{Map, Value, json};
 
 use crate::agent::{Agent, CLAUDE};
-use crate::caveman::{Conversation, DefaultMode, Level, Mode};
+use crate::caveman::{Conversation, Level, Mode};
 use crate::host::doctor::trial;
 use crate::host::hook::{Call, Event, catalog};
 use crate::host::install::edit::JsonEntries;
@@ -77,9 +77,6 @@ impl Description for Claude {
         };
         wiring.edit(root.join("settings.json"), entries);
         wiring.notes.push("The rule lets it read cut output unasked, and allows no more.".into());
-        if DefaultMode::load().mode.is_none() {
-            wiring.notes.push("Caveman starts ON (full); `tokcut caveman off` stops it.".into());
-        }
         Ok(wiring)
     }
 
