@@ -12,7 +12,7 @@ Usage: ./install.sh [OPTION...]
   --no-aliases   give shells no aliases, only tokcut on their PATH
   --no-agents    leave the agents alone
   --no-caveman   keep terse answers off, until tokcut caveman on
-  --dry-run      show what would change, and change nothing
+  --dry-run      show what would change, and change nothing; a checkout is still built
   --uninstall    undo it all; settings and the ledger are kept
 END
 }
@@ -66,12 +66,12 @@ each_completion() {
 # Likewise for every file that comes with the program. Another tool's `caveman` keeps its own.
 each_file() {
     each_completion "$1" tokcut
-    if caveman_is_ours; then each_completion "$1" caveman; fi
+    if ! caveman_is_taken; then each_completion "$1" caveman; fi
     "$1" "$here/man/tokcut.1" "$prefix/share/man/man1/tokcut.1"
 }
 
-list_in_manifest() {
-    printf '%s\n' "${2#"$prefix"/}" >>"$manifest"
+print_under_prefix() {
+    printf '%s\n' "${2#"$prefix"/}"
 }
 
 # Says VERB PATH, and fails in a dry run, where the caller must not go on to do it.
@@ -107,16 +107,24 @@ caveman_is_ours() {
     [ "$(readlink "$caveman")" = tokcut ]
 }
 
-wire() {
-    # shellcheck disable=SC2086 # Each is empty, or a list of plain options.
-    "$1" init $init_options $dry_run $uninstall
+caveman_is_taken() {
+    { [ -e "$caveman" ] || [ -L "$caveman" ]; } && ! caveman_is_ours
 }
 
+# init PROGRAM [OPTION...]
+init() {
+    program=$1
+    shift
+    # shellcheck disable=SC2086 # Each is empty, or a list of plain options.
+    "$program" init $init_options $dry_run $uninstall "$@"
+}
+
+# A dry run builds too, since only the program knows what it would wire.
 build() {
     cargo=$(command -v cargo) || cargo=${CARGO_HOME:-$HOME/.cargo}/bin/cargo
     "$cargo" --version >/dev/null 2>&1 ||
         fail "building tokcut needs Rust 1.93 or later; install it from https://rustup.rs and run this again"
-    will build "$here" || return 0
+    echo "build $here"
     "$cargo" build --release --locked --manifest-path "$here/Cargo.toml" --target-dir "$target" \
         --config "$here/.cargo/config.toml" ||
         fail "the build failed, and nothing was installed"
@@ -124,8 +132,10 @@ build() {
 
 if [ -n "$uninstall" ]; then
     [ -z "$init_options" ] || fail "--uninstall removes everything; for a part, use tokcut init TARGET --uninstall" 2
-    if [ -x "$tokcut" ]; then
-        wire "$tokcut" || fail "tokcut is kept until that is mended"
+    if [ -x "$tokcut" ] && [ -f "$manifest" ]; then
+        exec "$tokcut" uninstall ${dry_run:+"$dry_run"}
+    elif [ -x "$tokcut" ]; then
+        init "$tokcut" || fail "tokcut is kept until that is mended"
     else
         echo "$tokcut is not installed; was it put under another --prefix?"
     fi
@@ -151,22 +161,20 @@ elif ! "$(dirname -- "$built")/${built##*/}" --version >/dev/null 2>&1; then
 fi
 
 put "$built" "$tokcut" 755
-if [ -e "$caveman" ] || [ -L "$caveman" ]; then
-    caveman_is_ours || echo "kept $caveman, which is not ours; use tokcut caveman instead"
-elif will link "$caveman"; then
+if caveman_is_taken; then
+    echo "keep $caveman, which is not ours; use tokcut caveman instead"
+elif ! caveman_is_ours && will link "$caveman"; then
     ln -s tokcut "$caveman"
 fi
 each_file put
-if [ -z "$dry_run" ]; then
+listed=$(echo bin/caveman && each_file print_under_prefix)
+if [ "$listed" != "$(cat "$manifest" 2>/dev/null)" ] && will write "$manifest"; then
     mkdir -p "${manifest%/*}"
-    echo bin/caveman >"$manifest"
-    each_file list_in_manifest
+    printf '%s\n' "$listed" >"$manifest"
 fi
 
-if [ -x "$tokcut" ]; then
-    wire "$tokcut"
-elif [ -x "$built" ]; then
-    wire "$(dirname -- "$built")/${built##*/}"
+if [ -z "$dry_run" ]; then
+    init "$tokcut"
 else
-    echo "would run $tokcut init$init_options, which wires the shells and agents that it finds"
+    init "$(dirname -- "$built")/${built##*/}" --installed-at "$tokcut"
 fi

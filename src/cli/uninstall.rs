@@ -34,7 +34,12 @@ pub(super) fn run(Args { dry_run }: Args) -> Result<()> {
         ("settings and filters", dirs::config()),
         ("the ledger, trust records, caveman levels and backups", dirs::state()),
     ] {
-        if let Some(folder) = folder.filter(|folder| folder.exists()) {
+        // A dry run still finds the receipts and the saved output there.
+        let stays =
+            |entry: fs::DirEntry| !["wiring", "raw"].iter().any(|it| entry.file_name() == *it);
+        let holds_more =
+            |folder: &Path| fs::read_dir(folder).is_ok_and(|it| it.flatten().any(stays));
+        if let Some(folder) = folder.filter(|folder| holds_more(folder)) {
             say(&format!("keep {what} in {}", folder.display()));
         }
     }

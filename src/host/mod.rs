@@ -150,6 +150,14 @@ impl Installation {
         Ok(Self { binary: text_of(binary)?, aliases: true, caveman: true })
     }
 
+    /// That of a copy which is yet to be put at `path`, and will know its folder with no links.
+    pub(crate) fn planned(path: &Path) -> Result<Self> {
+        let folder = path.ancestors().skip(1).find(|folder| folder.exists());
+        let folder = folder.with_context(|| format!("{} is not absolute", path.display()))?;
+        let binary = folder.canonicalize()?.join(path.strip_prefix(folder)?);
+        Ok(Self { binary: text_of(binary)?, ..Self::new()? })
+    }
+
     /// A script for sh, bash or zsh with the program's path in place of `@TOKCUT@`.
     fn fill(&self, template: &str) -> String {
         template.replace("@TOKCUT@", &quote(&self.binary))
@@ -164,7 +172,7 @@ impl Installation {
 
     /// Whether plain `tokcut` runs this program.
     pub(crate) fn on_path(&self) -> bool {
-        programs::is_plain_tokcut(self.binary.as_ref())
+        programs::first_on_path("tokcut", self.binary.as_ref()).is_some_and(|(_, is_ours)| is_ours)
     }
 
     /// What to paste into the instructions of an agent that cannot be wired.

@@ -164,3 +164,22 @@ fn the_installer_ends_with_what_is_wired_and_what_to_do() {
     assert!(summary("", &[]).starts_with("Wired: bash.\nNo agent was found."));
     assert!(!summary(".claude", &["--no-agents"]).contains("No agent"));
 }
+
+#[test]
+fn a_dry_run_says_line_for_line_what_the_real_run_says() {
+    let sandbox = Sandbox::new();
+    // bash and Qwen Code share a file, which the first makes and the last to leave deletes.
+    sandbox.bash("cd; mkdir .claude .codex .qwen real; ln -s real .local").succeeded();
+    for options in
+        [&["--binary", TOKCUT][..], &["--binary", TOKCUT, "--no-aliases"], &["--uninstall"]]
+    {
+        let before = snapshot(&sandbox);
+        let plan = install(&sandbox, &[options, &["--dry-run"]].concat()).succeeded();
+        assert_eq!(snapshot(&sandbox), before);
+        let done = if options == ["--uninstall"] { "unwired" } else { "wired" };
+        let plan = plan.replace("would change (dry run)", done);
+        let lines = plan.lines().filter(|line| !line.starts_with("This dry run"));
+        let lines: Vec<_> = lines.map(|line| line.trim_start_matches("would ")).collect();
+        assert_eq!(lines, Vec::from_iter(install(&sandbox, options).succeeded().lines()));
+    }
+}

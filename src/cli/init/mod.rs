@@ -1,5 +1,6 @@
 mod summary;
 
+use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::{Context, Result};
@@ -26,6 +27,9 @@ pub(super) struct Args {
     /// Show what would change, and change nothing
     #[arg(long)]
     dry_run: bool,
+    /// The path at which install.sh would have put the program
+    #[arg(long, hide = true, requires = "dry_run")]
+    installed_at: Option<PathBuf>,
     /// Take the wiring out again
     #[arg(long)]
     uninstall: bool,
@@ -54,7 +58,7 @@ pub(super) fn run(mut args: Args) -> Result<ExitCode> {
     let installation = Installation {
         aliases: !args.no_aliases,
         caveman: !args.no_caveman && !DefaultMode::is_held_off(),
-        ..Installation::new()?
+        ..args.installed_at.as_deref().map_or_else(Installation::new, Installation::planned)?
     };
     let starts_afresh = args.all || args.uninstalls_everything();
     let mut preferences = if starts_afresh { Preferences::default() } else { Preferences::load()? };
@@ -213,7 +217,10 @@ impl Args {
             (true, false) if self.dry_run => "already wired",
             // An earlier release's receipt may still have to be rewritten.
             (true, false) => wiring.install(&changes).map(|()| "already wired")?,
-            _ if self.dry_run => "would change (dry run)",
+            _ if self.dry_run => {
+                changes.iter().for_each(FileChange::pretend);
+                "would change (dry run)"
+            }
             (false, true) => wiring.uninstall(&changes).map(|()| "unwired")?,
             (false, false) => wiring.install(&changes).map(|()| "wired")?,
         };

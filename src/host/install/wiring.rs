@@ -1,5 +1,7 @@
 //! What a host needs on disk, and the changes that put it there or take it away.
 
+use std::cell::RefCell;
+use std::collections::BTreeMap;
 use std::fs;
 use std::io;
 use std::path::{Path, PathBuf};
@@ -10,6 +12,12 @@ use bstr::ByteSlice;
 use super::edit::{Edit, MarkedLines};
 use super::receipt::Receipt;
 use crate::sys::{atomic, os, programs, text_file};
+
+thread_local! {
+    /// The files as a dry run would have left them so far. Hosts share files, so what one changes
+    /// depends on those before it.
+    static PRETENDED: RefCell<BTreeMap<PathBuf, Option<Vec<u8>>>> = RefCell::default();
+}
 
 pub(crate) struct Wiring {
     name: &'static str,
@@ -244,6 +252,11 @@ impl FileChange {
         self.old != self.new || (self.is_script() && !programs::is_executable(&self.path))
     }
 
+    /// Makes the change only in what [`read`] gives.
+    pub(crate) fn pretend(&self) {
+        PRETENDED.with_borrow_mut(|files| files.insert(self.path.clone(), self.new.clone()));
+    }
+
     fn take(&self) -> Result<()> {
         let taken = match &self.new {
             Some(text) if self.entries.is_some() => atomic::write(&self.path, text, 0o600),
@@ -268,6 +281,9 @@ fn refused(path: &Path) -> impl FnOnce(anyhow::Error) -> anyhow::Error {
 
 /// `None` for a file that does not exist.
 pub(crate) fn read(path: &Path) -> Result<Option<Vec<u8>>> {
+    if let Some(text) = PRETENDED.with_borrow(|files| files.get(path).cloned()) {
+        return Ok(text);
+    }
     let read = || match fs::metadata(path) {
         Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(None),
         about => {

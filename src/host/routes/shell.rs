@@ -7,6 +7,7 @@ use anyhow::{Result, ensure};
 
 use crate::host::hook::Call;
 use crate::host::install::edit::MarkedLines;
+use crate::host::install::wiring;
 use crate::host::{Description, Installation, Trial, Wiring, config_home, home};
 use crate::sys::dirs;
 use crate::sys::settings::Settings;
@@ -30,7 +31,7 @@ impl Description for Shell {
 
     fn found(&self) -> bool {
         env::var_os("SHELL").is_some_and(|login| Path::new(&login).ends_with(self.name()))
-            || self.startup_file().is_ok_and(|file| file.exists())
+            || self.startup_file().is_ok_and(|file| !matches!(wiring::read(&file), Ok(None)))
     }
 
     fn wiring(&self, installation: &Installation) -> Result<Wiring> {
