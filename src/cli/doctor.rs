@@ -3,7 +3,8 @@ use std::process::ExitCode;
 
 use anyhow::{Result, ensure};
 
-use crate::host::doctor::health;
+use crate::caveman::DefaultMode;
+use crate::host::doctor::{health, peers};
 use crate::host::{self, Description, HOSTS, Installation, Trial};
 use crate::savings::local_time;
 use crate::store::ledger;
@@ -21,6 +22,9 @@ pub(super) fn run(_: Args) -> Result<ExitCode> {
         let last_use = last_runs.get(host.name()).copied();
         findings.push((host.title(), check_host(host, &installation, &trial, last_use)));
     }
+    let installation = Installation { caveman: !DefaultMode::is_held_off(), ..installation };
+    let notices = peers::notices(&host::wired_agents(&installation), &installation);
+    findings.extend(notices.into_iter().map(|notice| ("Conflict", Ok(notice))));
     let mut out = io::stdout().lock();
     for (subject, finding) in &findings {
         match finding {

@@ -14,6 +14,7 @@ mod init;
 mod install;
 mod layout;
 mod lines;
+mod peers;
 mod recall;
 mod released;
 mod reports;

@@ -8,7 +8,9 @@ use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 
 use super::say;
 use crate::caveman::DefaultMode;
+use crate::host::doctor::peers;
 use crate::host::{self, Description, FileChange, HOSTS, Installation, Preferences, Status};
+use crate::person::table::WARNING;
 use crate::sys::dirs;
 use summary::Summary;
 
@@ -192,6 +194,11 @@ impl Args {
     }
 
     fn conclude(&self, summary: &Summary, installation: &Installation) {
+        if !self.uninstall && !summary.wired.is_empty() {
+            for notice in peers::notices(&summary.wired, installation) {
+                say(&format!("\n{WARNING}Conflict:{WARNING:#} {notice}"));
+            }
+        }
         let has_news = !summary.changed.is_empty() || summary.found_no_agent || self.no_caveman;
         let lines = match self.uninstall {
             true => Vec::from_iter(summary.restart()),

@@ -11,7 +11,7 @@ use crate::sys::text_file::{decode, encode_like};
 pub(crate) use codex_config::CodexConfig;
 pub(crate) use json::{JsonEntries, read_json};
 pub(crate) use marked_lines::MarkedLines;
-pub(crate) use yaml::EnabledPlugin;
+pub(crate) use yaml::{EnabledPlugin, yaml_list};
 
 /// A text that cannot be parsed is an error. A missing file is the empty text.
 pub(crate) trait Edit {

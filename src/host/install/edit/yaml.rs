@@ -58,6 +58,13 @@ impl EnabledPlugin {
     }
 }
 
+/// The items of the list at `SECTION/KEY`.
+pub(crate) fn yaml_list(text: &str, place: &str) -> Option<Vec<String>> {
+    let (section, key) = place.split_once('/')?;
+    let list = parse(text).ok()?.1?.get_mapping(section)?.get_sequence(key)?;
+    Some(list.values().map(|item| item.to_string()).collect())
+}
+
 /// A file with no settings has no mapping.
 fn parse(text: &str) -> Result<(YamlFile, Option<Mapping>)> {
     let file =
