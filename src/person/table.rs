@@ -12,6 +12,7 @@ pub(crate) const TITLE: Style = Style::new().bold();
 pub(crate) const NOTE: Style = Style::new().dimmed();
 pub(crate) const GOOD: Style = AnsiColor::Green.on_default();
 pub(crate) const WARNING: Style = AnsiColor::Yellow.on_default();
+pub(crate) const FAULT: Style = AnsiColor::Red.on_default();
 /// A column is not squeezed below this.
 const MIN_WRAPPED_WIDTH: usize = 12;
 

@@ -246,6 +246,7 @@ fn doctor_names_the_fault_and_the_fix() {
         init(&sandbox, &[]);
         let doctor = sandbox.bash(&format!("{damage}; tokcut doctor"));
         assert!(!doctor.status.success() && doctor.stdout.contains(advice), "{doctor:#?}");
+        assert!(doctor.stdout.lines().is_sorted_by_key(|line| line.contains("FAILED")));
         if let Some(fix) = advice.strip_prefix("run ") {
             sandbox.bash(&format!("{} && tokcut doctor", fix.trim_matches('`'))).succeeded();
         }

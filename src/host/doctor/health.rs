@@ -6,6 +6,15 @@ use crate::caveman::Mode;
 use crate::host::{Description, Installation, Status, Trial};
 use crate::sys::{os, programs};
 
+/// In the order in which `doctor` lists them, so that what needs a hand is nearest the prompt.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Grade {
+    Works,
+    Absent,
+    Doubtful,
+    Failed,
+}
+
 /// What `doctor` says of a host. `last_use` is when it last went through tokcut, in Unix
 /// milliseconds. An error names the fault and its fix.
 pub(crate) fn check(
@@ -13,16 +22,17 @@ pub(crate) fn check(
     installation: &Installation,
     trial: &Trial,
     last_use: Option<i64>,
-) -> Result<String> {
+) -> Result<(Grade, String)> {
     let init = format!("run `tokcut init {}`", host.name());
+    let doubtful = |text| Ok((Grade::Doubtful, text));
     let wiring = host.wiring(installation)?;
     let route = match (wiring.status()?, host.other_route()) {
         (Status::Absent, Some(route)) => format!("wired by {route}"),
-        (Status::Absent, None) if host.found() => return Ok(format!("not wired; {init}")),
-        (Status::Absent, None) => return Ok("not found".into()),
+        (Status::Absent, None) if host.found() => return doubtful(format!("not wired; {init}")),
+        (Status::Absent, None) => return Ok((Grade::Absent, "not found".into())),
         (Status::Wired, _) => wiring.obstacle.map_or(Ok("wired".to_owned()), Err)?,
         (Status::Stale, _) if crate::host::is_path_only(host, installation) => {
-            return Ok(format!("PATH only; for the aliases, {init}"));
+            return Ok((Grade::Works, format!("PATH only; for the aliases, {init}")));
         }
         (Status::Stale, _) => {
             let changes = wiring.install_changes()?;
@@ -34,10 +44,10 @@ pub(crate) fn check(
     let condition =
         host.try_out(installation, trial)?.map(|text| format!(" {text}")).unwrap_or_default();
     let Some(agent) = host.agent() else {
-        return Ok(format!("{route}, and works{condition}"));
+        return Ok((Grade::Works, format!("{route}, and works{condition}")));
     };
     let Some(program) = programs::find(host.name()) else {
-        return Ok(format!("{route}, but not checked: `{}` is not on PATH", host.name()));
+        return doubtful(format!("{route}, but not checked: `{}` is not on PATH", host.name()));
     };
     let tested = agent.tested_versions;
     let version = trial.version_of(&program).and_then(|text| Version::find(&text));
@@ -47,11 +57,13 @@ pub(crate) fn check(
         tested.iter().filter_map(|text| Version::find(text)).any(|known| version.follows(known))
     });
     let name = version.map_or("this version".into(), |Version([a, b, c])| format!("{a}.{b}.{c}"));
-    Ok(if is_like_tested || is_proven {
-        format!("{route}, and works with {name}{condition}")
-    } else {
-        format!("{route}, but not yet seen to work with {name} (tested: {})", tested.join(", "))
-    })
+    if is_like_tested || is_proven {
+        return Ok((Grade::Works, format!("{route}, and works with {name}{condition}")));
+    }
+    doubtful(format!(
+        "{route}, but not yet seen to work with {name} (tested: {})",
+        tested.join(", ")
+    ))
 }
 
 /// The caveman mode that a wired agent's next conversation gets, if that is known, and in words.
