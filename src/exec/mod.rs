@@ -30,7 +30,7 @@ pub(crate) use output::{name_reader, reaches_only};
 use pump::Pump;
 use signals::Signals;
 pub(crate) use signals::exit_like;
-pub(crate) use spawn::replace_process;
+pub(crate) use spawn::{detach, replace_process};
 pub(crate) use stdin::filter_stdin;
 use terminal::Terminal;
 

@@ -53,6 +53,12 @@ fn script_in_bash(program: &OsStr) -> Option<Command> {
     Some(command)
 }
 
+/// Gives a command a session of its own. An interactive shell would otherwise take the terminal.
+pub(crate) fn detach(command: &mut Command) {
+    // SAFETY: `setsid` is async-signal-safe.
+    unsafe { command.pre_exec(|| Ok(rustix::process::setsid().map(drop)?)) };
+}
+
 pub(crate) fn replace_process(argv: &[OsString]) -> ! {
     fail(argv, &command(argv).exec())
 }

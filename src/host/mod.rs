@@ -74,7 +74,7 @@ pub(crate) trait Description {
     }
 
     /// Uses what is installed as the host would, and fails with the cause and its fix.
-    /// If it works only in part, the result says when or how.
+    /// If it works only in part, the result says when or how; for a shell, what it lacks.
     fn try_out(&self, installation: &Installation, trial: &Trial) -> Result<Option<String>>;
 
     /// What `tokcut hook NAME` prints.

@@ -84,6 +84,7 @@ fn lived_in() -> Sandbox {
 #[test]
 fn a_dry_run_a_second_run_and_an_uninstall_each_leave_no_trace() {
     for sandbox in [Sandbox::new(), lived_in()] {
+        sandbox.write("home/.profile", ". ~/.bashrc\n");
         let before = snapshot(&sandbox);
         assert!(init(&sandbox, &["--dry-run"]).contains("create ~/.hermes/plugins/tokcut/"));
         assert_eq!(snapshot(&sandbox), before);
@@ -271,6 +272,30 @@ fn doctor_says_that_it_works_only_for_a_version_that_was_tested_or_has_been_seen
 }
 
 #[test]
+fn doctor_says_that_a_shell_works_only_if_each_new_one_has_the_aliases() {
+    let (fish, hides) = (".config/fish/config.fish", "a function of your own hides the alias");
+    for (shell, file, line, finding) in [
+        ("bash", ".profile", ". ~/.bashrc", "and works"),
+        ("bash", ".bash_login", "", "lacks the aliases: add `. ~/.bashrc` to ~/.bash_login"),
+        ("bash", ".profile", ". ~/.bashrc; ls() { :; }", &format!("login shell {hides} `ls`")),
+        ("bash", ".bashrc", "pytest() { :; }", &format!("new shell {hides} `pytest`")),
+        ("bash", ".profile", "exit", "not checked: a new login shell ends"),
+        ("zsh", ".zprofile", "echo hello", "and works"),
+        ("zsh", ".zlogin", "git() { :; }", &format!("login shell {hides} `git`")),
+        ("zsh", ".zshenv", "unsetopt rcs", "does not reach tokcut's lines in ~/.zshrc"),
+        ("fish", fish, "echo hello", "and works"),
+        ("fish", fish, "status is-interactive; and alias git hub", &format!("{hides} `git`")),
+    ] {
+        if tests_shell(shell) {
+            let sandbox = Sandbox::new();
+            sandbox.bash(&format!("tokcut init {shell}; echo '{line}' >>~/{file}")).succeeded();
+            let said = diagnosis(&sandbox, shell);
+            assert!(said.contains(finding), "{line}: {said}");
+        }
+    }
+}
+
+#[test]
 fn doctor_and_the_manual_name_the_versions_that_the_agents_tests_install() {
     let (sandbox, manual) = (Sandbox::new(), include_str!("../../docs/agents.md"));
     AGENTS.keys().for_each(|name| sandbox.program(name, "echo 99.0.0"));
@@ -346,6 +371,7 @@ fn each_shell_starts_qwen_with_the_script_and_without_it_once_that_is_gone() {
 #[test]
 fn a_moved_program_takes_over_the_wiring() {
     let sandbox = lived_in();
+    sandbox.write("home/.profile", ". ~/.bashrc\n");
     let before = snapshot(&sandbox);
     init(&sandbox, &[]);
     let moved = r#"mkdir "it's \here"; cp -L ../bin/tokcut it*; "$PWD"/it*/tokcut"#;

@@ -60,7 +60,7 @@ fn caveman_status() {
 #[test]
 fn doctor() {
     let sandbox = Sandbox::new();
-    let script = "cp -L ../bin/tokcut ~; ~/tokcut init bash >&2; ~/tokcut doctor";
+    let script = "cp -L ../bin/tokcut ~; echo . ~/.bashrc >~/.profile; ~/tokcut init bash >&2; ~/tokcut doctor";
     let text = crate::init::isolated(&sandbox, "bash", &["-c", script]).succeeded();
     assert_snapshot("doctor", &text.replace(sandbox.path("home").to_str().unwrap(), "~"));
 }

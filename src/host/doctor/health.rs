@@ -1,5 +1,7 @@
 //! Whether a host's wiring works. It is said to only where that has been shown.
 
+use std::process::Command;
+
 use anyhow::{Result, bail};
 
 use crate::caveman::Mode;
@@ -41,16 +43,18 @@ pub(crate) fn check(
         }
     };
     host.ensure_enabled()?;
-    let condition =
-        host.try_out(installation, trial)?.map(|text| format!(" {text}")).unwrap_or_default();
-    let Some(agent) = host.agent() else {
-        return Ok((Grade::Works, format!("{route}, and works{condition}")));
-    };
+    let outcome = host.try_out(installation, trial)?;
     let Some(program) = programs::find(host.name()) else {
         return doubtful(format!("{route}, but not checked: `{}` is not on PATH", host.name()));
     };
+    let Some(agent) = host.agent() else {
+        let works = || Ok((Grade::Works, format!("{route}, and works")));
+        return outcome.map_or_else(works, |lack| doubtful(format!("{route}, but {lack}")));
+    };
+    let condition = outcome.map(|text| format!(" {text}")).unwrap_or_default();
     let tested = agent.tested_versions;
-    let version = trial.version_of(&program).and_then(|text| Version::find(&text));
+    let version =
+        trial.ask(Command::new(&program).arg("--version")).and_then(|text| Version::find(&text));
     let is_proven =
         last_use.zip(os::installed_at(&program)).is_some_and(|(used, since)| used > since);
     let is_like_tested = version.is_some_and(|version| {

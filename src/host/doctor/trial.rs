@@ -3,7 +3,7 @@
 use std::env;
 use std::ffi::OsStr;
 use std::fs::{self, File};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::process::{Command, Stdio};
 use std::time::{Duration, Instant};
 
@@ -16,7 +16,7 @@ use crate::sys::atomic;
 pub(crate) const LINE: &str = "git status";
 /// What the stand-in prints.
 pub(crate) const RAW: &str = "\x1b[1mtrial\x1b[0m";
-const VERSION_TIMEOUT: Duration = Duration::from_secs(30);
+const ANSWER_TIMEOUT: Duration = Duration::from_secs(30);
 
 pub(crate) struct Trial {
     folder: TempDir,
@@ -70,19 +70,20 @@ impl Trial {
         self.folder.path().join(name)
     }
 
-    /// What an agent prints for `--version`, on either stream. `None` if it fails or hangs.
-    pub(crate) fn version_of(&self, program: &Path) -> Option<String> {
-        let path = self.path("version");
+    /// What one of the user's programs prints, on either stream. `None` if it fails or hangs.
+    pub(crate) fn ask(&self, command: &mut Command) -> Option<String> {
+        let path = self.path("answer");
         let output = File::create(&path).ok()?;
-        let mut command = Command::new(program);
-        command.arg("--version").current_dir(self.folder.path()).stdin(Stdio::null());
+        command.current_dir(self.folder.path()).stdin(Stdio::null());
+        crate::exec::detach(command);
         let mut child = command.stderr(output.try_clone().ok()?).stdout(output).spawn().ok()?;
-        let deadline = Instant::now() + VERSION_TIMEOUT;
+        let deadline = Instant::now() + ANSWER_TIMEOUT;
         while child.try_wait().ok()?.is_none() && Instant::now() < deadline {
             std::thread::sleep(Duration::from_millis(10));
         }
         let _ = child.kill();
-        if child.wait().ok()?.success() { fs::read_to_string(path).ok() } else { None }
+        let answer = fs::read(path).ok().filter(|_| child.wait().is_ok_and(|it| it.success()));
+        answer.map(|bytes| String::from_utf8_lossy(&bytes).into_owned())
     }
 }
 

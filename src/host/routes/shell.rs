@@ -2,8 +2,10 @@
 
 use std::env;
 use std::path::{Path, PathBuf};
+use std::process::Command;
 
-use anyhow::{Result, ensure};
+use anyhow::Result;
+use bstr::ByteSlice;
 
 use crate::host::hook::Call;
 use crate::host::install::edit::MarkedLines;
@@ -40,17 +42,14 @@ impl Description for Shell {
         let purpose = if installation.aliases { "PATH, aliases and completion" } else { "PATH" };
         wiring
             .edit(file, MarkedLines { owner: "", body: self.startup_lines(installation), purpose });
+        wiring.notes.extend(self.login_fix().map(|fix| format!("For a login shell too, {fix}.")));
         Ok(wiring)
     }
 
-    fn try_out(&self, installation: &Installation, trial: &Trial) -> Result<Option<String>> {
+    fn try_out(&self, _: &Installation, trial: &Trial) -> Result<Option<String>> {
         let names = names(&Settings::load()?);
-        let Some(name) = names.first().filter(|_| installation.aliases) else { return Ok(None) };
-        let show = if *self == Self::Fish { "functions" } else { "typeset -f" };
-        let script = format!("{}{show} {name}", self.startup_lines(installation));
-        let function = trial.output(trial.command(self.name()).args(["-c", &script]))?;
-        ensure!(function.contains("tokcut"), "`{name}` is a function of your own, so it is kept");
-        Ok(None)
+        let kinds = [("a new shell", "-ic"), ("a new login shell", "-lic")];
+        Ok(kinds.into_iter().find_map(|(kind, flags)| self.lack(kind, flags, &names, trial)))
     }
 
     /// What the startup file evaluates.
@@ -76,6 +75,45 @@ impl Shell {
             Self::Zsh => dirs::named_or_in_home("ZDOTDIR", "")?.join(".zshrc"),
             Self::Fish => config_home()?.join("fish/config.fish"),
         })
+    }
+
+    /// Starts the shell with the user's own files, and says why it has not got all the aliases.
+    fn lack(self, kind: &str, flags: &str, names: &[String], trial: &Trial) -> Option<String> {
+        const MARK: &str = "tokcut-function:";
+        const OURS: &str = "__tokcut_run";
+        let mut shell = Command::new(self.name());
+        let show = if self == Self::Fish { "functions" } else { "typeset -f" };
+        if self == Self::Fish {
+            // It makes folders there at every start.
+            shell.envs(["XDG_DATA_HOME", "XDG_CACHE_HOME"].map(|name| (name, trial.path("fish"))));
+        }
+        let asked = names.iter().map(String::as_str).chain([OURS]);
+        let script: String = asked.map(|name| format!("echo {MARK}; {show} {name}; ")).collect();
+        shell.args([flags, &format!("{script}echo {MARK}")]).env_remove("CLAUDECODE");
+        let said = trial.ask(&mut shell).unwrap_or_default();
+        let functions: Vec<_> = said.split(MARK).skip(1).map(str::trim).collect();
+        let Some(runner) = functions.get(names.len()) else {
+            return Some(format!("not checked: {kind} ends or hangs before it runs a command"));
+        };
+        if runner.is_empty() {
+            let file = dirs::shortened(&self.startup_file().ok()?);
+            let fix = self.login_fix().filter(|_| flags.contains('l'));
+            let fix = fix.unwrap_or(format!("it does not reach tokcut's lines in {file}"));
+            return Some(format!("{kind} lacks the aliases: {fix}"));
+        }
+        let is_hidden = |(_, text): &(_, &str)| !text.is_empty() && !text.contains(OURS);
+        let (name, _) = names.iter().zip(functions).find(is_hidden)?;
+        Some(format!("in {kind} a function of your own hides the alias `{name}`"))
+    }
+
+    /// A login bash reads only the first of its profiles. This says what to do if that file does
+    /// not mention `.bashrc`.
+    fn login_fix(self) -> Option<String> {
+        let home = home().ok().filter(|_| self == Self::Bash)?;
+        let profiles = [".bash_profile", ".bash_login", ".profile"];
+        let profile = profiles.into_iter().find(|it| home.join(it).exists()).unwrap_or(profiles[0]);
+        let text = wiring::read(&home.join(profile)).ok()?.unwrap_or_default();
+        (!text.contains_str(".bashrc")).then(|| format!("add `. ~/.bashrc` to ~/{profile}"))
     }
 
     /// The folder goes last on PATH, so that nothing else in it shadows a program.
