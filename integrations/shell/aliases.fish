@@ -14,17 +14,31 @@ end
 
 for __tokcut_name in @NAMES@
     set -l name $__tokcut_name
-    if functions -q $name
-        set -l file (functions --details $name)
-        string match -q -- "$__fish_data_dir/functions/*" $file
-        or string match -q -- 'embedded:*' $file
-        or continue
-        functions $name | string replace -r '^(\s*)command (.*\$argv)$' '$1__tokcut_run $2' | source
-    else
-        echo "function $name; __tokcut_run $name \$argv; end" | source
-    end
+    functions -q $name; or continue
+    set -l file (functions --details $name)
+    string match -q -- "$__fish_data_dir/functions/*" $file
+    or string match -q -- 'embedded:*' $file
+    or continue
+    functions $name | string replace -r '^(\s*)command (.*\$argv)$' '$1__tokcut_run $2' | source
 end
 set -e __tokcut_name
+
+# Only a program that is there has a function, so that `type` tells the truth. Activating an
+# environment may bring a program or take it away.
+function __tokcut_follow_path --on-variable PATH --on-event fish_prompt
+    set -l before $__tokcut_found
+    set -g __tokcut_found
+    for name in @NAMES@
+        if command -q $name
+            set -a __tokcut_found $name
+            contains -- $name $before; or functions -q $name
+            or echo "function $name; __tokcut_run $name \$argv; end" | source
+        else if contains -- $name $before; and functions $name | string match -q "*__tokcut_run $name *"
+            functions -e $name
+        end
+    end
+end
+__tokcut_follow_path
 
 if status is-interactive
     $__tokcut_binary completions fish | source

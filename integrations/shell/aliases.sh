@@ -31,17 +31,44 @@ if [ -z "${ZSH_VERSION-}" ]; then
     }
 fi
 
-# Claude Code copies the startup file's functions, which would displace those of the plugin.
-if [ -z "${CLAUDECODE-}" ] || [ -t 0 ]; then
+# Only a program that is there has a function, so that `command -v` tells the truth. This runs again
+# before each prompt, since activating an environment may bring a program or take it away.
+__tokcut_follow_path() {
+    local __tokcut_status=$? __tokcut_name __tokcut_before=$__tokcut_found __tokcut_find='type -P'
+    [ -z "${ZSH_VERSION-}" ] || __tokcut_find='whence -p'
+    __tokcut_found=' '
     # shellcheck disable=SC2043
     for __tokcut_name in @NAMES@; do
-        typeset -f "$__tokcut_name" >/dev/null || eval "function $__tokcut_name {
-            if [ -n \"\${__tokcut_ended-}\" ] || { [ -t 1 ] && [ -x \"\${__tokcut_binary-}\" ]; }
-            then __tokcut_run $__tokcut_name \"\$@\"
-            else command $__tokcut_name \"\$@\"; fi
-        }"
+        if eval "$__tokcut_find $__tokcut_name" >/dev/null; then
+            __tokcut_found="$__tokcut_found$__tokcut_name "
+            [[ $__tokcut_before == *" $__tokcut_name "* ]] || __tokcut_define "$__tokcut_name"
+        elif [[ $__tokcut_before == *" $__tokcut_name "* && $(typeset -f "$__tokcut_name") == *__tokcut_run* ]]; then
+            unset -f "$__tokcut_name"
+        fi
     done
-    unset __tokcut_name
+    # The next hook of the prompt may show it.
+    [ -n "${ZSH_VERSION-}" ] || return "$__tokcut_status"
+}
+
+__tokcut_define() {
+    typeset -f "$1" >/dev/null || eval "function $1 {
+        if [ -n \"\${__tokcut_ended-}\" ] || { [ -t 1 ] && [ -x \"\${__tokcut_binary-}\" ]; }
+        then __tokcut_run $1 \"\$@\"
+        else command $1 \"\$@\"; fi
+    }"
+}
+
+# Claude Code copies the startup file's functions, which would displace those of the plugin.
+if [ -z "${CLAUDECODE-}" ] || [ -t 0 ]; then
+    __tokcut_found=' '
+    __tokcut_follow_path
+    if [ -n "${ZSH_VERSION-}" ]; then
+        [[ ${precmd_functions[*]-} == *__tokcut_follow_path* ]] || precmd_functions+=(__tokcut_follow_path)
+    elif [[ $- == *i* && ${PROMPT_COMMAND[*]-} != *__tokcut_follow_path* ]]; then
+        # If the variable is exported, it also reaches shells that lack the function.
+        # shellcheck disable=SC2016
+        PROMPT_COMMAND=${PROMPT_COMMAND:+$PROMPT_COMMAND$'\n'}'${__tokcut_found+__tokcut_follow_path}'
+    fi
 fi
 
 # The completions of tokcut, and of the `caveman` link beside it, load on the first Tab.

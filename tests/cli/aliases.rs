@@ -134,6 +134,29 @@ fn the_users_own_aliases_and_functions_keep_working() {
 }
 
 #[test]
+fn an_alias_comes_and_goes_with_its_program() {
+    let shows_status = "PROMPT_COMMAND='echo before $?'\n";
+    for shell in shells(|shell| if shell == "bash" { shows_status } else { "" }) {
+        shell.sandbox.write("home/.config/tokcut/config.toml", r#"aliases = ["lint"]"#);
+        shell.sandbox.program("lint", "true");
+        shell.sandbox.bash("mv ../bin/lint sub").succeeded();
+        let ask = "type lint 2>&1 | grep -c 'is a .*function'";
+        // With a line to run, no shell shows a prompt.
+        let line = match shell.name {
+            "fish" => format!("{ask}; set -p PATH $PWD/sub; {ask}; set -e PATH[1]; {ask}"),
+            name => {
+                let prompt =
+                    if name == "zsh" { "${(F)precmd_functions}" } else { "$PROMPT_COMMAND" };
+                let step = format!("false; eval \"{prompt}\"; {ask}");
+                format!("{ask}; PATH=$PWD/sub:$PATH; {step}; PATH=${{PATH#*:}}; {step}")
+            }
+        };
+        assert_eq!(shell.run(&line).replace("before 1\n", ""), "0\n1\n0\n", "{}", shell.name);
+        shell.shows("command -v lint || echo missing", "missing", "lint");
+    }
+}
+
+#[test]
 fn an_editor_keeps_the_terminal() {
     for shell in shells(|_| "") {
         shell.sandbox.program("edit", r#"[ -t 0 ] && [ -t 1 ] && echo typed >"$1""#);

@@ -33,7 +33,7 @@ const SETTINGS: &str = "home/.claude/settings.json";
 pub(crate) fn isolated(sandbox: &Sandbox, program: &str, args: &[&str]) -> Run {
     let tools = sandbox.path("tools");
     if fs::create_dir(&tools).is_ok() {
-        let names = "sh bash cat chmod cmp cp dirname ln mkdir mv readlink rm rmdir uname";
+        let names = "sh bash cat chmod cmp cp dirname git ln mkdir mv readlink rm rmdir uname";
         sandbox.bash(&format!("ln -s $(type -P {names}) ../tools")).succeeded();
     }
     run(sandbox.command(program).env("PATH", tools).env("SHELL", "/bin/bash").args(args), "")

@@ -41,8 +41,8 @@ fn the_installer_can_leave_out_aliases_and_agents_and_keeps_another_caveman() {
     sandbox.write("work/my tools/bin/caveman", "theirs");
     let args = ["--binary", TOKCUT, "--prefix", "my tools", "--no-aliases", "--no-agents"];
     assert!(install(&sandbox, &args).succeeded().contains("which is not ours"));
-    let shell = isolated(&sandbox, "bash", &["-c", ". ~/.bashrc; type -t tokcut ls git; true"]);
-    assert_eq!(shell.succeeded(), "file\n");
+    let shell = isolated(&sandbox, "bash", &["-c", ". ~/.bashrc; type -t tokcut git"]);
+    assert_eq!(shell.succeeded(), "file\nfile\n");
     assert_eq!(sandbox.read("home/.hermes/config.yaml"), "model: m\n");
     install(&sandbox, &["--prefix=my tools", "--uninstall"]).succeeded();
     assert_eq!(sandbox.bash("find . ~ -type f").succeeded().lines().count(), 2);
