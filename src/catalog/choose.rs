@@ -1,6 +1,7 @@
 //! Which filter a command gets.
 
 use std::cmp::Reverse;
+use std::slice;
 
 use super::words::{Arguments, inline_script, is_program, names, program_of};
 use super::{Catalog, Choice};
@@ -42,6 +43,20 @@ impl Catalog {
         let like = Choice { secret: like.secret || own.secret, speaks_for_itself, ..like };
         // Whatever colours or redraws a relay passes on have been decided upstream.
         if own.relays_from(&like) { like.relayed_by(&own).within(Io::Pipe) } else { like }
+    }
+
+    /// A filter as people know it, where it is not known which of its commands was run.
+    pub(crate) fn typed_name(&self, filter: &str) -> String {
+        let definition = self.library.named(filter).and_then(|source| Definition::of(source).ok());
+        let Definition { commands, wanted, .. } = definition.unwrap_or_default();
+        match &commands[..] {
+            [] if filter == GENERIC => "(no filter)".into(),
+            [] => filter.into(),
+            [first, _, ..] if first.replace(' ', "-") != filter => {
+                typed(first, wanted.first()) + " etc."
+            }
+            [first, ..] => typed(first, wanted.first()),
+        }
     }
 
     fn generic(&self, argv: &[String]) -> Choice {
@@ -159,7 +174,9 @@ impl Candidate<'_> {
     }
 
     fn choice(&self, args: &[String]) -> Choice {
+        let is_given = |flag: &&String| args::any_given(slice::from_ref(flag), args);
         Choice {
+            typed: typed(self.command, self.definition.wanted.iter().find(is_given)),
             relays: self.definition.relays && self.reads_only_its_input(),
             for_any_program: self.command == "*",
             runs_scripts: self
@@ -184,6 +201,11 @@ impl Candidate<'_> {
     }
 }
 
+fn typed(command: &str, flag: Option<&String>) -> String {
+    let flag = flag.map(|flag| flag.trim_end_matches('*')).filter(|flag| flag.starts_with('-'));
+    flag.map_or_else(|| command.into(), |flag| format!("{command} {flag}"))
+}
+
 /// A program named outright, then more words, then less left to a glob.
 fn closeness(command: &str) -> (bool, usize, usize) {
     let spelled_out = if command.contains('*') { command.len() } else { usize::MAX };
@@ -205,6 +227,7 @@ impl Choice {
             filter != GENERIC && args.iter().any(|arg| arg == "--help" || arg == "--version");
         Self {
             filter: filter.into(),
+            typed: String::new(),
             io: if asks_for_help { Io::Raw } else { device(definition, args) },
             known: true,
             relays: false,

@@ -33,6 +33,8 @@ pub(crate) struct Catalog {
 #[derive(Clone, Debug)]
 pub(crate) struct Choice {
     pub(crate) filter: String,
+    /// The filter's words for this command, such as `git log -p`. None are taken from the arguments.
+    pub(crate) typed: String,
     pub(crate) io: Io,
     /// False when the generic filter was chosen for want of another.
     pub(crate) known: bool,

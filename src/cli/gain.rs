@@ -3,6 +3,7 @@ use std::io::{self, Write};
 use anyhow::{Context, Result};
 
 use super::say;
+use crate::catalog::Catalog;
 use crate::savings::{self, Gain, Scope, Views};
 use crate::store::ledger;
 use crate::sys::settings::Settings;
@@ -37,10 +38,11 @@ pub(super) fn run(args: Args) -> Result<()> {
         }
         return Ok(());
     }
-    if !Settings::load_or_warn().ledger.enabled {
+    let settings = Settings::load_or_warn();
+    if !settings.ledger.enabled {
         crate::sys::warn("ledger.enabled is false in config.toml, so new runs are not counted");
     }
-    let gain = Gain::read(args.scope, args.views)?;
+    let gain = Gain::read(&Catalog::load(&settings), args.scope, args.views)?;
     match args.format {
         Format::Text => savings::print(&gain, savings::Format::Text)?,
         Format::Json => savings::print(&gain, savings::Format::Json)?,

@@ -14,6 +14,7 @@ use crate::sys::settings::{self, Settings};
 pub(super) struct Recorder {
     started: Instant,
     filter: String,
+    typed: String,
     program: String,
     reader: Reader,
     conversation: ConversationKey,
@@ -53,6 +54,7 @@ impl Recorder {
         Self {
             started: Instant::now(),
             filter: plan.choice.filter.clone(),
+            typed: plan.choice.typed.clone(),
             program: plan.program.clone(),
             reader: plan.reader.clone(),
             conversation,
@@ -110,7 +112,8 @@ impl Recorder {
         self.last_run.iter().zip(results).for_each(|(last_run, results)| last_run.store(results));
         self.record_spending(tallies.iter().map(|tally| tally.printed.bytes).sum());
         let (status, duration) = (status.unwrap_or(0), self.started.elapsed());
-        ledger::add_run(self.ledger, &self.filter, &self.reader, status, duration, &tallies);
+        let names = (&*self.filter, &*self.typed);
+        ledger::add_run(self.ledger, names, &self.reader, status, duration, &tallies);
     }
 
     fn record_spending(&self, printed: usize) {

@@ -36,6 +36,8 @@ impl Sum {
 #[derive(Serialize)]
 struct CommandSum {
     name: String,
+    #[serde(skip)]
+    typed: String,
     #[serde(flatten)]
     sum: Sum,
 }
@@ -93,9 +95,9 @@ impl Discovery {
             conversations: conversations.count() as u64,
             already_through_tokcut: done.len() as u64,
             total,
-            filtered: ranked(filtered),
-            unfiltered: ranked(unfiltered),
-            suggested_include: ranked(if_included),
+            filtered: ranked(filtered, |filter| catalog.typed_name(filter)),
+            unfiltered: ranked(unfiltered, str::to_owned),
+            suggested_include: ranked(if_included, str::to_owned),
             not_replayed,
             skipped: history.skipped,
             scope,
@@ -104,9 +106,11 @@ impl Discovery {
     }
 }
 
-fn ranked(sums: BTreeMap<&String, Sum>) -> Vec<CommandSum> {
-    let mut rows: Vec<CommandSum> =
-        sums.into_iter().map(|(name, sum)| CommandSum { name: name.clone(), sum }).collect();
+fn ranked(sums: BTreeMap<&String, Sum>, typed: impl Fn(&str) -> String) -> Vec<CommandSum> {
+    let mut rows: Vec<CommandSum> = sums
+        .into_iter()
+        .map(|(name, sum)| CommandSum { name: name.clone(), typed: typed(name), sum })
+        .collect();
     rows.sort_by_key(|row| Reverse((row.sum.tokens_saved, row.sum.tokens_before)));
     rows
 }
@@ -137,8 +141,8 @@ impl Display for Discovery {
                 "The rest gave {before} tokens; tokcut would have saved {saved} ({share})."
             )?;
         }
-        let cells = |CommandSum { name, sum }: &CommandSum| {
-            vec![name.into(), number(sum.runs).into(), number(sum.tokens_before).into()]
+        let cells = |CommandSum { typed, sum, .. }: &CommandSum| {
+            vec![typed.into(), number(sum.runs).into(), number(sum.tokens_before).into()]
         };
         if !self.filtered.is_empty() {
             let rows = self.filtered.iter().map(|row| {

@@ -35,6 +35,9 @@ pub(crate) struct LedgerRecord<'a> {
     pub(crate) recall: bool,
     #[serde(borrow, default, skip_serializing_if = "str::is_empty")]
     pub(crate) filter: Cow<'a, str>,
+    /// Which of the filter's commands it was, in the filter's words. 0.1.0 did not write this.
+    #[serde(borrow, default, skip_serializing_if = "str::is_empty")]
+    pub(crate) command: Cow<'a, str>,
     #[serde(borrow, default, skip_serializing_if = "str::is_empty")]
     pub(crate) project: Cow<'a, str>,
     #[serde(borrow, default, skip_serializing_if = "str::is_empty")]
@@ -100,7 +103,7 @@ fn adopt_spare_records() -> Result<()> {
 /// its record.
 pub(crate) fn add_run(
     settings: Ledger,
-    filter: &str,
+    (filter, command): (&str, &str),
     reader: &Reader,
     status: i32,
     duration: Duration,
@@ -112,6 +115,7 @@ pub(crate) fn add_run(
     let ids: Vec<&str> = tallies.iter().filter_map(|tally| tally.saved_as.as_deref()).collect();
     let record = LedgerRecord {
         filter: filter.into(),
+        command: command.into(),
         id: ids.join(" ").into(),
         status,
         ms: duration.as_millis() as u64,

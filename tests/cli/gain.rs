@@ -37,10 +37,10 @@ fn names(rows: &Value) -> Vec<&str> {
 fn recalls_are_subtracted_and_terminal_runs_set_apart() {
     let expected = r#"Estimated tokens saved (all projects, all time)
 
-  Before    2,050  in 3 runs
-  After       220
-  Recalled    500  with tokcut raw
-  Saved     1,330  64%
+Before    2,050  ████████████████████████████████████  in 3 runs
+After       220  ████
+Recalled    500  █████████                             with tokcut raw
+Saved     1,330  64%
 
 Command      Runs  Before  After  Saved    %      Recall rate
 pytest          2   2,000    200  1,300  65%  ! 50% of 2 cuts
@@ -50,6 +50,28 @@ Not counted: 1 run at a terminal, 9,000 tokens cut to 10.
 Smaller output is not the same as a smaller bill.
 "#;
     assert_eq!(with_records().tokcut(&["gain"]).succeeded(), expected);
+}
+
+#[test]
+fn commands_are_named_as_they_are_typed_and_json_names_their_filters() {
+    let sandbox = Sandbox::new();
+    let old = RECORDS.replace("pytest", "git-log-detail");
+    sandbox.write(LEDGER, old.replace(r#"=SUM(1,\"2\")"#, "git-remote"));
+    sandbox.program("git", "echo done");
+    let runs =
+        "for words in 'log --grep hidden' 'fetch hidden'; do tokcut exec -- git $words; done";
+    let text = sandbox.bash(&format!("{runs}; tokcut gain")).succeeded();
+    for name in ["git log -p", "git log --grep", "git fetch", "git push etc."] {
+        assert!(text.contains(&format!("\n{name}  ")), "{name}: {text}");
+    }
+    assert_eq!(names(&json(&sandbox, "tokcut gain")["commands"]), ["git-log-detail", "git-remote"]);
+    assert!(!sandbox.read(LEDGER).contains("hidden"));
+}
+
+#[test]
+fn an_empty_report_does_not_advise_wiring_what_is_wired() {
+    let said = Sandbox::new().bash("tokcut init claude >&2; tokcut gain").succeeded();
+    assert!(said.contains("Wired: Claude Code.") && !said.contains("tokcut init"), "{said}");
 }
 
 #[test]
@@ -174,7 +196,7 @@ fn reading_everything_back_turns_a_saving_into_a_loss() {
     sandbox.bash(&format!("{FLOOD} | tokcut filter --as make")).succeeded();
     let before = json(&sandbox, "tokcut gain")["total"].take();
     assert!(before["tokens_saved"].as_i64().unwrap() > 0, "{before}");
-    assert!(sandbox.tokcut(&["gain", "--graph"]).succeeded().contains(&"█".repeat(40)));
+    assert!(sandbox.tokcut(&["gain", "--graph"]).succeeded().contains(&"█".repeat(36)));
 
     sandbox.tokcut(&["raw", "last"]).succeeded();
     let after = json(&sandbox, "tokcut gain")["commands"][0].take();

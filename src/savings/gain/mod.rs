@@ -14,6 +14,8 @@ use jiff::tz::TimeZone;
 use serde::Serialize;
 
 use super::scope::{Scope, timestamp};
+use crate::catalog::Catalog;
+use crate::host::{self, Installation};
 use crate::store::ledger::{self, LedgerRecord};
 
 const RECENT_RUNS: usize = 20;
@@ -96,6 +98,8 @@ struct HistoryEntry {
     time: i64,
     #[serde(flatten)]
     row: NamedSum,
+    #[serde(skip)]
+    typed: String,
     agent: String,
     terminal: bool,
     status: i32,
@@ -107,7 +111,10 @@ pub(crate) struct Gain {
     total: Sum,
     /// In no other sum.
     terminal: Sum,
+    /// By filter, and by what was typed.
     commands: Vec<NamedSum>,
+    #[serde(skip)]
+    typed: Vec<NamedSum>,
     days: Vec<NamedSum>,
     weeks: Vec<NamedSum>,
     months: Vec<NamedSum>,
@@ -116,19 +123,41 @@ pub(crate) struct Gain {
     skipped_records: u64,
     #[serde(skip)]
     asked: (Scope, Views),
+    /// The titles of the agents that are wired.
+    #[serde(skip)]
+    wired: Vec<&'static str>,
 }
 
 impl Gain {
-    pub(crate) fn read(scope: Scope, views: Views) -> Result<Self> {
+    pub(crate) fn read(catalog: &Catalog, scope: Scope, views: Views) -> Result<Self> {
         let (mut sums, zone) = (Accumulator::default(), TimeZone::system());
         let skipped_records = ledger::read(|record| sums.enter(record, &scope, views, &zone))?;
-        let Accumulator { total, terminal, commands, days, history, .. } = sums;
-        let mut commands = rows(commands);
-        commands.retain(|row| !row.sum.is_empty());
-        commands.sort_by_key(|row| Reverse(row.sum.tokens_saved));
-        let [days, weeks, months] = ["%F", "%G-W%V", "%Y-%m"].map(|format| periods(&days, format));
-        let asked = (scope, views);
-        Ok(Self { total, terminal, commands, days, weeks, months, history, skipped_records, asked })
+        let Accumulator { total, terminal, commands: by_both, days, mut history, .. } = sums;
+        let as_typed = |filter: &str, typed: &str| match typed {
+            "" => catalog.typed_name(filter),
+            _ => typed.into(),
+        };
+        let commands = ranked(regrouped(&by_both, |(filter, _)| filter.clone()));
+        let typed = ranked(regrouped(&by_both, |(filter, typed)| as_typed(filter, typed)));
+        history.iter_mut().for_each(|entry| entry.typed = as_typed(&entry.row.name, &entry.typed));
+        let [days, weeks, months] = ["%F", "%G-W%V", "%Y-%m"]
+            .map(|format| regrouped(&days, |day| day.strftime(format).to_string()));
+        let wired =
+            if total.is_empty() { host::wired_agents(&Installation::new()?) } else { vec![] };
+        let (wired, asked) = (wired.iter().map(|agent| agent.title()).collect(), (scope, views));
+        Ok(Self {
+            total,
+            terminal,
+            commands,
+            typed,
+            days,
+            weeks,
+            months,
+            history,
+            skipped_records,
+            asked,
+            wired,
+        })
     }
 
     /// The tables of periods that were asked for, with what one row is.
@@ -144,22 +173,25 @@ impl Gain {
     }
 }
 
-fn periods(days: &BTreeMap<Date, Sum>, format: &str) -> Vec<NamedSum> {
-    let mut sums = BTreeMap::<String, Sum>::new();
-    for (day, &sum) in days {
-        *sums.entry(day.strftime(format).to_string()).or_default() += sum;
+fn regrouped<K>(sums: &BTreeMap<K, Sum>, name: impl Fn(&K) -> String) -> Vec<NamedSum> {
+    let mut named = BTreeMap::<String, Sum>::new();
+    for (key, &sum) in sums {
+        *named.entry(name(key)).or_default() += sum;
     }
-    rows(sums)
+    named.into_iter().map(|(name, sum)| NamedSum { name, sum }).collect()
 }
 
-fn rows(sums: BTreeMap<String, Sum>) -> Vec<NamedSum> {
-    sums.into_iter().map(|(name, sum)| NamedSum { name, sum }).collect()
+fn ranked(mut rows: Vec<NamedSum>) -> Vec<NamedSum> {
+    rows.retain(|row| !row.sum.is_empty());
+    rows.sort_by_key(|row| Reverse(row.sum.tokens_saved));
+    rows
 }
 
 /// The run that a recall is charged to.
 #[derive(Clone)]
 struct Origin {
-    command: String,
+    /// The filter, and what was typed.
+    command: (String, String),
     terminal: bool,
     in_project: bool,
     /// In the report, and not yet recalled.
@@ -171,7 +203,7 @@ struct Origin {
 struct Accumulator {
     total: Sum,
     terminal: Sum,
-    commands: BTreeMap<String, Sum>,
+    commands: BTreeMap<(String, String), Sum>,
     days: BTreeMap<Date, Sum>,
     history: VecDeque<HistoryEntry>,
     /// By the id of the saved output.
@@ -200,10 +232,10 @@ impl Accumulator {
             if !views.all && self.history.len() == RECENT_RUNS {
                 self.history.pop_front();
             }
-            let row = NamedSum { name: origin.command, sum };
+            let (row, typed) = (NamedSum { name: origin.command.0, sum }, origin.command.1);
             let LedgerRecord { time, status, ms, .. } = *record;
             let agent = record.agent.to_string();
-            self.history.push_back(HistoryEntry { time, row, agent, terminal, status, ms });
+            self.history.push_back(HistoryEntry { time, row, typed, agent, terminal, status, ms });
         }
     }
 
@@ -215,7 +247,7 @@ impl Accumulator {
             return std::mem::replace(known, Origin { awaits_recall: false, ..known.clone() });
         }
         let origin = Origin {
-            command: record.filter.to_string(),
+            command: (record.filter.to_string(), record.command.to_string()),
             terminal: record.terminal,
             in_project: scope.has_folder(&record.project),
             awaits_recall: !record.recall && !record.terminal && scope.has_time(record.time),

@@ -2,6 +2,7 @@
 
 use std::fmt::{self, Display, Formatter};
 
+use anstyle::Style;
 use jiff::civil::Date;
 use jiff::{ToSpan, ZonedDateTime};
 
@@ -13,7 +14,7 @@ use crate::savings::scope::local_time;
 
 const TOP_COMMANDS: usize = 15;
 const GRAPH_DAYS: i32 = 30;
-const BAR_WIDTH: u64 = 40;
+const BAR_WIDTH: u64 = 36;
 /// A filter stands out when more than one of this many cuts is recalled.
 const USUAL_CUTS_PER_RECALL: u64 = 4;
 
@@ -22,10 +23,10 @@ impl Display for Gain {
         let (scope, views) = &self.asked;
         if !self.total.is_empty() {
             writeln!(out, "{TITLE}Estimated tokens saved{TITLE:#} ({})\n", scope.describe())?;
-            totals(out, &self.total)?;
+            write!(out, "{}", totals(&self.total))?;
             if views.commands() {
                 let limit = if views.all { usize::MAX } else { TOP_COMMANDS };
-                write!(out, "\n{}", sums("Command", &self.commands, limit))?;
+                write!(out, "\n{}", sums("Command", &self.typed, limit))?;
             }
             if views.graph {
                 match graph(&self.days) {
@@ -38,7 +39,14 @@ impl Display for Gain {
             }
         } else if scope.is_everything() {
             writeln!(out, "No agent has run a command through tokcut yet.")?;
-            writeln!(out, "`tokcut init claude` (or another agent) wires one.")?;
+            match self.wired.join(", ").as_str() {
+                "" => writeln!(out, "None is wired; `tokcut init` wires those that it finds.")?,
+                wired => writeln!(
+                    out,
+                    "Wired: {wired}. Restart one and ask it to run `git status`. If this stays \
+                     empty, `tokcut doctor` says why."
+                )?,
+            }
             writeln!(out, "`tokcut discover` shows what it would have saved so far.")?;
         } else {
             writeln!(out, "No agent's runs match ({}).", scope.describe())?;
@@ -81,16 +89,25 @@ impl Gain {
     }
 }
 
-fn totals(out: &mut Formatter, sum: &Sum) -> fmt::Result {
-    let [before, after, recalled] =
-        [sum.tokens_before, sum.tokens_after, sum.tokens_recalled].map(number);
-    let Cell(saved, style) = saving(sum.tokens_saved);
-    let width = before.len().max(after.len()).max(recalled.len()).max(saved.len());
-    writeln!(out, "  Before    {before:>width$}  in {}", counted(sum.runs, "run"))?;
-    writeln!(out, "  After     {after:>width$}")?;
-    writeln!(out, "  Recalled  {recalled:>width$}  with tokcut raw")?;
-    let share = percent(sum.tokens_saved, sum.tokens_before);
-    writeln!(out, "  Saved     {style}{saved:>width$}  {share}{style:#}")
+fn totals(sum: &Sum) -> Table {
+    let most = sum.tokens_before.max(sum.tokens_after).max(sum.tokens_recalled);
+    let row = |name: &str, tokens, style, note: &str| {
+        vec![name.into(), number(tokens).into(), bar("█", tokens, most, style), note.into()]
+    };
+    let saved = saving(sum.tokens_saved);
+    let share = Cell(percent(sum.tokens_saved, sum.tokens_before), saved.1);
+    let rows = [
+        row("Before", sum.tokens_before, NOTE, &format!("in {}", counted(sum.runs, "run"))),
+        row("After", sum.tokens_after, GOOD, ""),
+        row("Recalled", sum.tokens_recalled, WARNING, "with tokcut raw"),
+        vec!["Saved".into(), saved, share, "".into()],
+    ];
+    Table::new(&["", ">", "", ""]).rows(rows.into_iter(), usize::MAX)
+}
+
+/// Rounded up, so that only nothing looks like nothing.
+fn bar(block: &str, size: u64, most: u64, style: Style) -> Cell {
+    Cell(block.repeat((size * BAR_WIDTH).div_ceil(most.max(1)) as usize), style)
 }
 
 fn sums(heading: &str, rows: &[NamedSum], limit: usize) -> Table {
@@ -145,22 +162,22 @@ fn graph(days: &[NamedSum]) -> Option<Table> {
         .skip_while(|&day| saved_on(day).is_none())
         .map(|day| (day.to_string(), saved_on(day).unwrap_or(0)))
         .collect();
-    let most = days.iter().map(|(_, saved)| saved.unsigned_abs()).max()?.max(1);
+    let most = days.iter().map(|(_, saved)| saved.unsigned_abs()).max()?;
     let rows = days.into_iter().map(|(day, saved)| {
-        let length = (saved.unsigned_abs() * BAR_WIDTH).div_ceil(most) as usize;
         let (block, style) = if saved < 0 { ("░", WARNING) } else { ("█", GOOD) };
-        vec![day.into(), number(saved).into(), Cell(block.repeat(length), style)]
+        vec![day.into(), number(saved).into(), bar(block, saved.unsigned_abs(), most, style)]
     });
     Some(Table::new(&["Day", ">Saved", ""]).rows(rows, usize::MAX))
 }
 
 fn history<'a>(events: impl Iterator<Item = &'a HistoryEntry>) -> Table {
     let cells = |event: &HistoryEntry| {
-        let HistoryEntry { time, row: NamedSum { name, sum }, agent, terminal, status, ms } = event;
+        let HistoryEntry { time, row: NamedSum { sum, .. }, typed, agent, terminal, status, ms } =
+            event;
         let is_run = sum.runs > 0;
         vec![
             local_time(*time).into(),
-            if is_run { name.into() } else { format!("raw of {name}").into() },
+            if is_run { typed.into() } else { format!("raw of {typed}").into() },
             if *terminal { "terminal".into() } else { agent.into() },
             number(sum.tokens_before).into(),
             number(sum.tokens_after + sum.tokens_recalled).into(),
