@@ -74,7 +74,15 @@ impl Display for Sessions {
                 saving(session.tokens_saved),
             ]
         });
-        let headers = ["Last command", "Agent", "Id", "Folder", ">Commands", ">tokcut", ">Saved"];
+        let headers = [
+            "Last\ncommand",
+            "Agent",
+            "Session",
+            "Folder",
+            ">Shell\ncommands",
+            ">Through\ntokcut",
+            ">Tokens\nsaved",
+        ];
         writeln!(out, "{TITLE}Conversations{TITLE:#} ({})\n", self.scope.describe())?;
         writeln!(out, "{}", Table::new(&headers).rows(rows, self.limit))?;
         let sum = |count: fn(&Session) -> u64| self.sessions.iter().map(count).sum::<u64>();
