@@ -37,6 +37,8 @@ pub(crate) struct Paint {
     /// These keep the colours that the tool gave them, if it gave any.
     #[serde(default)]
     pub(crate) own: List<String>,
+    /// A list in which an item with a space is quoted, if a file has that name.
+    pub(crate) files: Option<String>,
     /// Neighbouring lines are aligned on these.
     #[serde(default)]
     pub(crate) columns: List<String>,
@@ -110,7 +112,8 @@ impl View {
 impl Paint {
     fn fault(&self) -> Option<String> {
         let is_group = |name: &&String| self.re.0.capture_names().flatten().any(|n| n == *name);
-        let mut named = self.style.keys().chain(&*self.own).chain(&*self.columns);
+        let mut named =
+            self.style.keys().chain(&*self.own).chain(&self.files).chain(&*self.columns);
         if let Some(name) = named.find(|name| !is_group(name)) {
             return Some(format!("`re` has no group named `{name}`"));
         }

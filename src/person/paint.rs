@@ -7,6 +7,7 @@ use regex::bytes::Captures;
 
 use super::originals::Originals;
 use crate::engine::account::marker;
+use crate::language::template;
 use crate::language::view::{Paint, View};
 use crate::screen::Styled;
 
@@ -25,6 +26,8 @@ pub(super) fn line<'a>(text: &[u8], view: &'a View, originals: &mut Originals) -
         return Painted { rule: None, cells: vec![Styled::plain(text).coloured(DIM)] };
     }
     for rule in view.rules() {
+        let quoted = with_files_quoted(text, rule);
+        let text = quoted.as_deref().unwrap_or(text);
         let Some(groups) = rule.re.0.captures(text) else { continue };
         let Some(cells) = cell_ranges(text, rule, &groups) else { continue };
         let line = coloured(text, rule, &groups, originals);
@@ -33,6 +36,19 @@ pub(super) fn line<'a>(text: &[u8], view: &'a View, originals: &mut Originals) -
     }
     let line = originals.take_line(text).unwrap_or_else(|| Styled::plain(text));
     Painted { rule: None, cells: vec![line] }
+}
+
+/// From the text alone, a name with a space cannot be told from two names.
+fn with_files_quoted(text: &[u8], rule: &Paint) -> Option<Vec<u8>> {
+    let name = rule.files.as_ref()?;
+    let list = rule.re.0.captures(text)?.name(name)?;
+    let quoted = |item: &[u8]| {
+        let is_one = item.contains(&b' ') && item.to_path().ok()?.symlink_metadata().is_ok();
+        is_one.then(|| template::quote(item).into_owned())
+    };
+    let each = list.as_bytes().split_str(GAP).map(|item| quoted(item).unwrap_or(item.into()));
+    let items = quoted(list.as_bytes()).unwrap_or_else(|| bstr::join(GAP, each));
+    Some([&text[..list.start()], &items, &text[list.end()..]].concat())
 }
 
 /// `None` if the columns would lose or reorder any of the text.
@@ -81,7 +97,12 @@ fn own_colours(text: &[u8], originals: &mut Originals) -> Option<Styled> {
             if position > 0 {
                 list.push(&Styled::plain(GAP.as_bytes()));
             }
-            list.push(&originals.take_ending(item).unwrap_or_else(|| Styled::plain(item)));
+            let own = originals.take_ending(item).or_else(|| {
+                // The quotes are the view's.
+                let first = originals.take_ending(&item.replace("\"", ""))?.slice(0..1);
+                Some(Styled::plain(item).coloured(&first.colours_at_end()))
+            });
+            list.push(&own.unwrap_or_else(|| Styled::plain(item)));
         }
         list
     });

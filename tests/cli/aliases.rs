@@ -103,6 +103,19 @@ fn names_keep_their_colours_unless_colour_is_unwanted() {
 }
 
 #[test]
+fn a_name_with_a_space_is_quoted_and_two_names_in_columns_are_not() {
+    let shell = shells(|_| "").swap_remove(0);
+    let setup = "touch 'a b' 'c d'; echo 1 >'e f'; git add 'c d' 'e f'; git commit -qm one; \
+                 rm 'c d'; git mv 'e f' 'g h'";
+    shell.sandbox.bash(setup).succeeded();
+    for shown in [r#""a b"  notes.md"#, r#"deleted  "c d""#, r#""e f" -> "g h""#] {
+        shell.shows("git status", shown, HINT);
+    }
+    shell.shows("TERM=xterm git status", "\x1b[31m\"a b\"", HINT);
+    shell.shows("mv 'a b' x; git -c column.ui=always status", "notes.md x\n", HINT);
+}
+
+#[test]
 fn all_else_gets_the_original() {
     for shell in shells(|_| "") {
         let raw = shell.sandbox.bash("echo out >.git/info/exclude; git status").succeeded();
