@@ -21,17 +21,18 @@ pub(crate) fn print(text: &str) -> io::Result<()> {
     let (width, mut shown) = (super::Display::of_stdout().columns, String::new());
     for line in text.lines() {
         let hang = " ".repeat(line.len() - line.trim_start_matches(' ').len() + 2);
-        shown += &(wrap(line, width, &hang).join("\n") + "\n");
+        shown += &(wrap(line, Options::new(width).subsequent_indent(&hang).break_words(false))
+            .join("\n")
+            + "\n");
     }
     anstream::stdout().write_all(shown.as_bytes())
 }
 
-/// A word or a `quoted command` is never broken, so that it can be copied.
-fn wrap(text: &str, width: usize, hang: &str) -> Vec<String> {
+/// A `quoted command` counts as one word, so that it can be copied.
+fn wrap(text: &str, options: Options) -> Vec<String> {
     const TIE: &str = "\u{e000}";
     let parts = text.split('`').enumerate();
     let tied = parts.map(|(at, it)| if at % 2 == 1 { it.replace(' ', TIE) } else { it.into() });
-    let options = Options::new(width).subsequent_indent(hang).break_words(false);
     let tied = tied.collect::<Vec<_>>().join("`");
     let rows = textwrap::wrap(&tied, options.word_splitter(WordSplitter::NoHyphenation));
     rows.iter().map(|row| row.replace(TIE, " ")).collect()
@@ -119,8 +120,9 @@ impl Display for Table {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
         let widths = self.widths();
         for row in self.rows.iter().filter(|row| row.iter().any(|cell| !cell.0.is_empty())) {
-            let cells: Vec<_> =
-                row.iter().zip(&widths).map(|(cell, &width)| wrap(&cell.0, width, "")).collect();
+            // Only in the last column can a word stick out, and push no other aside.
+            let options = |at: usize| Options::new(widths[at]).break_words(at + 1 < widths.len());
+            let cells: Vec<_> = (0..row.len()).map(|at| wrap(&row[at].0, options(at))).collect();
             for at in 0..cells.iter().map(Vec::len).max().unwrap_or(0) {
                 let mut line = String::new();
                 for (column, lines) in cells.iter().enumerate() {
@@ -154,7 +156,8 @@ mod tests {
 
     #[test]
     fn a_path_and_a_quoted_command_stay_whole() {
-        let rows = wrap("see /a/very-long/path, then run `tokcut init pi` again", 12, " ");
+        let options = Options::new(12).subsequent_indent(" ").break_words(false);
+        let rows = wrap("see /a/very-long/path, then run `tokcut init pi` again", options);
         assert_eq!(
             rows,
             ["see", " /a/very-long/path,", " then run", " `tokcut init pi`", " again"]

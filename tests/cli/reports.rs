@@ -1,6 +1,8 @@
 //! The layout of each report. To accept a change, run `INSTA_UPDATE=always cargo test --test cli
 //! reports`, and read the diff.
 
+use std::collections::BTreeSet;
+
 use crate::gain::{LEDGER, RECORDS};
 use crate::history::with_history;
 use crate::sandbox::Sandbox;
@@ -63,4 +65,22 @@ fn doctor() {
     let script = "cp -L ../bin/tokcut ~; echo . ~/.bashrc >~/.profile; ~/tokcut init bash >&2; ~/tokcut doctor";
     let text = crate::init::isolated(&sandbox, "bash", &["-c", script]).succeeded();
     assert_snapshot("doctor", &text.replace(sandbox.path("home").to_str().unwrap(), "~"));
+}
+
+#[test]
+fn each_screen_fits_a_narrow_terminal_and_keeps_its_words() {
+    let sandbox = with_history();
+    sandbox.write(
+        LEDGER,
+        RECORDS.replace("pytest", "a filter of the project's own, with a long name"),
+    );
+    for args in ["gain -aH", "session -a", "discover -a", "filters list", "init --help"] {
+        let script =
+            format!("script -qec 'stty cols 72 rows 24; NO_COLOR=1 tokcut {args}' /dev/null");
+        let shown = sandbox.bash(&script).succeeded();
+        assert!(shown.lines().all(|row| row.chars().count() <= 72), "{shown}");
+        let piped = sandbox.bash(&format!("tokcut {args}")).succeeded();
+        let words: BTreeSet<_> = shown.split_whitespace().collect();
+        assert_eq!(words, piped.split_whitespace().collect(), "{args}");
+    }
 }
