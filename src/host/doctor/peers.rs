@@ -1,6 +1,5 @@
 //! Noticing other tools that do tokcut's jobs. Nothing of theirs is changed.
 
-use std::collections::BTreeMap;
 use std::fs;
 use std::path::Path;
 
@@ -15,12 +14,16 @@ use crate::sys::{dirs, programs, text_file};
 const PEERS: &str = include_str!("../../../integrations/peers.toml");
 
 #[derive(Deserialize)]
+struct Peers {
+    peer: Vec<Peer>,
+}
+
+#[derive(Deserialize)]
 struct Peer {
     #[serde(default)]
     is_caveman: bool,
-    effect: String,
+    notice: String,
     traces: Vec<Trace>,
-    choice: String,
 }
 
 #[derive(Deserialize)]
@@ -34,20 +37,20 @@ struct Trace {
 
 /// What each tool that is found in these hosts will do, and how to settle it.
 pub(crate) fn notices(hosts: &[&dyn Description], installation: &Installation) -> Vec<String> {
-    let peers: BTreeMap<String, Peer> = toml::from_str(PEERS).expect("a test reads the file");
+    let Peers { peer: peers } = toml::from_str(PEERS).expect("a test reads the file");
     let mut notices = Vec::new();
-    for (name, peer) in peers.iter().filter(|(_, peer)| installation.caveman || !peer.is_caveman) {
+    for peer in peers.iter().filter(|peer| installation.caveman || !peer.is_caveman) {
+        let (mut agents, mut fixes) = (Vec::new(), Vec::new());
         for agent in hosts.iter().filter_map(|host| host.agent()) {
             let mut traces = peer.traces.iter().filter(|trace| trace.agent == agent.name);
-            let Some((file, fix)) = traces.find_map(|trace| trace.find(&agent.folder().ok()?))
-            else {
-                continue;
-            };
-            let (title, choice) = (agent.title, peer.choice.replace("$AGENT", agent.name));
-            notices.push(format!(
-                "{name} is in {title} too ({file}). {} To keep only tokcut's, {fix}. {choice}",
-                peer.effect
-            ));
+            if let Some((file, fix)) = traces.find_map(|trace| trace.find(&agent.folder().ok()?)) {
+                agents.push(agent.name);
+                fixes.push(format!("in {} ({file}), {fix}", agent.title));
+            }
+        }
+        if !agents.is_empty() {
+            let notice = peer.notice.replace("$AGENTS", &agents.join(" "));
+            notices.push(notice.replace("$FIXES", &fixes.join("; ")));
         }
     }
     if let Some((other, false)) = programs::first_on_path("caveman", installation.binary.as_ref()) {
