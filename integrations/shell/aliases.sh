@@ -35,7 +35,11 @@ fi
 # before each prompt, since activating an environment may bring a program or take it away.
 __tokcut_follow_path() {
     local __tokcut_status=$? __tokcut_name __tokcut_before=$__tokcut_found __tokcut_find='type -P'
-    [ -z "${ZSH_VERSION-}" ] || __tokcut_find='whence -p'
+    if [ -n "${ZSH_VERSION-}" ]; then
+        __tokcut_find='whence -p'
+        # Or it would hold on to what it finds, and miss a program that is installed later.
+        setopt local_options no_hash_cmds
+    fi
     __tokcut_found=' '
     # shellcheck disable=SC2043
     for __tokcut_name in @NAMES@; do

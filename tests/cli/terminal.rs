@@ -162,6 +162,8 @@ fn an_alias_that_was_stopped_shows_as_it_was_typed_and_keeps_its_status() {
         // The first has a view, and the second replaces tokcut.
         for (name, line) in [("pytest", "pytest -x"), ("git", "git log -3")] {
             person.sandbox.program(name, "echo ready >&2; read _; exit 3");
+            // The alias of a new program comes with the next prompt.
+            person.gets("true");
             person.enters(line).sees("ready");
             person.types("\x1a").sees("prompt> ");
             assert!(person.gets("jobs").ends_with(&format!("  {line}\n")), "{words:?}");
@@ -190,6 +192,7 @@ fn a_job_of_fish_shows_its_arguments() {
         let setup = "tokcut hook fish | source; function fish_prompt; echo 'prompt> '; end";
         let mut person = Person::in_shell(&["fish", "-N", "-C", setup]);
         person.sandbox.program("pytest", r#"echo "ready $2" >&2; read _"#);
+        person.types("\n").sees("prompt> ");
         person.types("pytest -k '(a) $b'\n").sees("ready (a) $b");
         person.types("\x1a").sees("prompt> ");
         person.types("jobs\n").sees("-- pytest -k '(a) $b'");
