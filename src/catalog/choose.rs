@@ -7,7 +7,7 @@ use super::words::{Arguments, inline_script, is_program, names, program_of};
 use super::{Catalog, Choice};
 use crate::engine;
 use crate::language::args::{self, glob};
-use crate::language::{Definition, GENERIC, Io, Source};
+use crate::language::{Definition, GENERIC, Io, PLAIN, Source};
 
 const MAX_WRAPPERS: usize = 8;
 
@@ -18,6 +18,13 @@ struct Candidate<'a> {
     definition: Definition,
     /// What follows the command's words.
     rest: Arguments<'a>,
+}
+
+/// What is learnt from every filter that fits, at any depth, whichever of them is chosen.
+#[derive(Default)]
+struct Cautions {
+    secret: bool,
+    is_left_alone: bool,
 }
 
 impl Catalog {
@@ -31,9 +38,36 @@ impl Catalog {
         argv: &[String],
         report: &mut dyn FnMut(anyhow::Error),
     ) -> Choice {
-        let mut secret = false;
-        let choice = self.known(argv, MAX_WRAPPERS, report, &mut secret);
-        Choice { secret, ..choice.unwrap_or_else(|| Choice { known: false, ..self.generic(argv) }) }
+        let mut cautions = Cautions::default();
+        let choice = self.known(argv, MAX_WRAPPERS, report, &mut cautions);
+        let Cautions { secret, is_left_alone } = cautions;
+        Choice { secret, is_left_alone, ..choice.unwrap_or_else(|| self.unknown(argv)) }
+    }
+
+    /// The choice where the user did not ask for tokcut. A command with no filter may be printing
+    /// a file, so it gets the plain one and not the generic.
+    pub(crate) fn unasked(&self, choice: Choice) -> Choice {
+        match choice {
+            Choice { known: true, .. } | Choice { io: Io::Raw, .. } => choice,
+            _ if choice.is_left_alone || choice.secret => Choice { io: Io::Raw, ..choice },
+            _ => Choice { for_any_program: true, ..self.named(PLAIN, &[]) },
+        }
+    }
+
+    /// The plain filter for output that any of these commands may have printed. `None` if a hook
+    /// would leave one of them uncut.
+    pub(crate) fn mixed(&self, choices: &[&Choice]) -> Option<Choice> {
+        let mut mixed = self.named(PLAIN, &[]);
+        for &choice in choices {
+            let choice = self.unasked(choice.clone());
+            if choice.io == Io::Raw || choice.unbounded {
+                return None;
+            }
+            mixed.secret |= choice.secret;
+            mixed.verbatim |= choice.verbatim;
+            mixed.purpose = if choice.is_build() { mixed.purpose } else { choice.purpose };
+        }
+        (!choices.is_empty()).then_some(mixed)
     }
 
     /// The choice for `argv`, which was told to use the filter in `like`.
@@ -60,18 +94,24 @@ impl Catalog {
     }
 
     fn generic(&self, argv: &[String]) -> Choice {
-        let source = self.library.named(GENERIC);
-        let definition = source.and_then(|source| Definition::of(source).ok());
-        Choice::new(GENERIC, &definition.unwrap_or_default(), argv.get(1..).unwrap_or_default())
+        self.named(GENERIC, argv.get(1..).unwrap_or_default())
     }
 
-    /// Sets `secret` if any filter that fits says so, whether or not it is the one that is chosen.
+    fn unknown(&self, argv: &[String]) -> Choice {
+        Choice { known: false, ..self.generic(argv) }
+    }
+
+    fn named(&self, filter: &str, args: &[String]) -> Choice {
+        let definition = self.library.named(filter).and_then(|source| Definition::of(source).ok());
+        Choice::new(filter, &definition.unwrap_or_default(), args)
+    }
+
     fn known(
         &self,
         argv: &[String],
         depth: usize,
         report: &mut dyn FnMut(anyhow::Error),
-        secret: &mut bool,
+        cautions: &mut Cautions,
     ) -> Option<Choice> {
         let (program, args) = argv.split_first().filter(|_| depth > 0)?;
         let is_for_program = |command: &&str| is_program(program_of(command), program);
@@ -96,7 +136,7 @@ impl Catalog {
             })
             .filter(|candidate| candidate.applies(args))
             .collect();
-        *secret |= candidates.iter().any(|candidate| candidate.prints_secrets(args));
+        cautions.secret |= candidates.iter().any(|candidate| candidate.prints_secrets(args));
         if is_listed_in(&self.exclude) {
             return Some(Choice { io: Io::Raw, excluded: true, ..self.generic(argv) });
         }
@@ -104,6 +144,8 @@ impl Catalog {
         candidates.sort_by_key(|candidate| Reverse(candidate.precedence()));
         let (roles, filters): (Vec<_>, Vec<_>) =
             candidates.into_iter().partition(|candidate| candidate.definition.is_role());
+        let is_left_alone = roles.iter().any(|role| role.definition.relays_only.is_empty());
+        cautions.is_left_alone |= is_left_alone;
 
         let chosen = filters.iter().find_map(|candidate| {
             if candidate.source.path.is_some() {
@@ -114,7 +156,8 @@ impl Catalog {
                     let inner = candidate.rest.wrapped(operands);
                     // Its conditions are about its own arguments, not those of the command inside.
                     let io = device(&candidate.definition, &args[..args.len() - inner.len()]);
-                    let mut choice = self.known(inner, depth - 1, report, secret)?.within(io);
+                    cautions.is_left_alone |= io == Io::Raw;
+                    let mut choice = self.known(inner, depth - 1, report, cautions)?.within(io);
                     choice.speaks_for_itself &= candidate.definition.speaks_for_itself;
                     // `pnpm outdated --json` may be the wrapper's own subcommand.
                     (!choice.for_any_program || choice.io == Io::Raw).then_some(choice)
@@ -124,15 +167,13 @@ impl Catalog {
         });
         let mut choice = match (chosen, inline_script(argv)) {
             (Some(choice), _) if !choice.for_any_program => choice,
-            (_, Some(line)) => {
-                Choice { known: false, script: Some(line.into()), ..self.generic(argv) }
-            }
-            (Some(choice), None) => {
+            (_, Some(line)) => Choice { script: Some(line.into()), ..self.unknown(argv) },
+            (Some(choice), None) if !is_left_alone => {
                 Choice { for_any_program: !is_listed_in(&self.include), ..choice }
             }
-            (None, None) if is_listed_in(&self.include) => self.generic(argv),
-            (None, None) if roles.is_empty() || depth < MAX_WRAPPERS => return None,
-            (None, None) => Choice { known: false, ..self.generic(argv) },
+            (_, None) if is_listed_in(&self.include) => self.generic(argv),
+            (_, None) if roles.is_empty() || depth < MAX_WRAPPERS => return None,
+            (_, None) => self.unknown(argv),
         };
         // `bin/black` may be a script of the project's own.
         choice.speaks_for_itself &= !program.contains('/');
@@ -215,7 +256,8 @@ fn closeness(command: &str) -> (bool, usize, usize) {
 fn device(definition: &Definition, args: &[String]) -> Io {
     match definition.io {
         _ if args::any_given(&definition.raw_if, args) => Io::Raw,
-        Io::Pty if definition.verbatim || args::any_given(&definition.pipe_if, args) => Io::Pipe,
+        Io::Pty if definition.verbatim || definition.exact => Io::Pipe,
+        Io::Pty if args::any_given(&definition.pipe_if, args) => Io::Pipe,
         io => io,
     }
 }
@@ -239,6 +281,7 @@ impl Choice {
             secret: false,
             runs_scripts: false,
             speaks_for_itself: definition.speaks_for_itself,
+            is_left_alone: false,
             excluded: false,
             free_text: definition.free_text,
             sized: args::any_given(&definition.window_if, args),
@@ -246,6 +289,7 @@ impl Choice {
             appendable: definition.appendable,
             for_any_program: false,
             verbatim: definition.verbatim,
+            is_exact: definition.exact,
             unbounded: definition.unbounded,
             purpose: definition.budget,
             args: args.into(),

@@ -11,7 +11,6 @@ use std::collections::BTreeSet;
 use std::rc::Rc;
 
 pub(crate) use custom::{project_folder, user_folder};
-pub(crate) use words::can_be_included;
 
 use crate::engine::Setup;
 use crate::language::{Io, Library, Purpose, args};
@@ -55,6 +54,8 @@ pub(crate) struct Choice {
     pub(crate) runs_scripts: bool,
     /// No code of the user's gets its output device.
     pub(crate) speaks_for_itself: bool,
+    /// If no filter is for it, hooks must not wrap it either.
+    pub(crate) is_left_alone: bool,
     /// The `exclude` setting names it.
     excluded: bool,
     free_text: bool,
@@ -66,6 +67,7 @@ pub(crate) struct Choice {
     /// The filter was chosen by the arguments alone, so the name may not be that of a program.
     for_any_program: bool,
     verbatim: bool,
+    pub(crate) is_exact: bool,
     unbounded: bool,
     purpose: Purpose,
     /// The arguments of the command inside any wrappers.
@@ -75,7 +77,7 @@ pub(crate) struct Choice {
 }
 
 impl Choice {
-    /// Whether hooks should put tokcut in front of the command.
+    /// Whether a filter is for the command, and changes its output.
     pub(crate) fn is_worth_wrapping(&self) -> bool {
         self.known && self.io != Io::Raw
     }
@@ -87,7 +89,7 @@ impl Choice {
         } else if self.known {
             format!("the filter {} passes this command's output as it is", self.filter)
         } else {
-            "no filter is for it; the `include` setting can name it".into()
+            "it is a builtin, prints next to nothing or secrets, or must be run directly".into()
         }
     }
 
@@ -108,7 +110,7 @@ impl Choice {
 
     /// Whether the output is part of a file, a log or a listing that was asked for by size.
     pub(crate) fn is_window(&self) -> bool {
-        self.sized && self.known && !self.is_report()
+        self.sized && self.known && !self.is_report() && !self.is_exact
     }
 
     fn asks_for_colour(&self) -> bool {
@@ -173,6 +175,7 @@ impl Catalog {
             Io::Pty => Mode::WideTerminal,
             _ if choice.verbatim && choice.asks_for_colour() => Mode::Painted,
             _ if choice.verbatim => Mode::Verbatim,
+            _ if choice.is_exact => Mode::Exact,
             _ if choice.is_build() => Mode::Log,
             _ => Mode::Terminal,
         };
@@ -190,6 +193,7 @@ impl Catalog {
             is_free_text: choice.free_text,
             is_window: choice.is_window(),
             budget,
+            report_budget: choice.is_exact.then_some(budget),
             max_lines: usize::MAX,
             may_cut: true,
             cwd,
@@ -199,8 +203,7 @@ impl Catalog {
 
     /// Whether `tokcut exec` can run the command that starts with `name` and got this choice.
     pub(crate) fn can_run(&self, choice: &Choice, name: &str) -> bool {
-        !choice.for_any_program
-            || (can_be_included(name) && (name.contains('/') || programs::find(name).is_some()))
+        !choice.for_any_program || name.contains('/') || programs::find(name).is_some()
     }
 
     /// The names of the programs that have a filter or run a command that may have one.

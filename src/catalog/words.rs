@@ -88,14 +88,3 @@ pub(super) fn inline_script(argv: &[String]) -> Option<&str> {
     let letters = flags.strip_prefix('-')?;
     (is_shell && letters.contains('c') && !letters.contains(['-', 'i'])).then_some(line)
 }
-
-/// False for the shell's own commands, some of which are on PATH too, and for those that run
-/// another command as another user, with a password prompt of their own.
-pub(crate) fn can_be_included(name: &str) -> bool {
-    const NEVER: [&str; 22] = [
-        "[", "alias", "builtin", "cd", "command", "echo", "eval", "exec", "false", "kill",
-        "printf", "pwd", "read", "set", "test", "true", "type", "wait", "doas", "pkexec", "su",
-        "sudo",
-    ];
-    !NEVER.contains(&name.rsplit('/').next().unwrap_or(name))
-}

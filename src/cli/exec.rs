@@ -28,7 +28,7 @@ pub(super) struct Args {
     /// Use the filter of this other command
     #[arg(long = "as", value_name = "CMD")]
     like: Option<String>,
-    /// A hook put tokcut here: give the user's code no terminal that it would not have had
+    /// A hook put tokcut here: add no terminal for the user's code, and keep an unknown program's text
     #[arg(long)]
     wired: bool,
     /// A shell alias runs it: at a person's terminal, leave it alone unless it has a view
@@ -102,6 +102,11 @@ impl Args {
             Some(text) => Plan::for_text(catalog, text).carried_out_by(&words),
             None => Plan::for_command(catalog, &words),
         };
+        if self.wired {
+            // On a terminal, an unknown program may draw or hold a session.
+            plan.choice.is_left_alone |= io::stdout().is_terminal();
+            plan = plan.unasked();
+        }
         if self.pty {
             plan.io = Io::Pty;
         } else if self.pipe {

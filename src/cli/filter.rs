@@ -18,7 +18,7 @@ pub(super) struct Args {
     /// The command whose filter to use [default: the generic filter]
     #[arg(long = "as", value_name = "CMD")]
     like: Option<String>,
-    /// Take CMD as a shell line, and change only text that a known command of it is sure to have printed
+    /// Take CMD as a shell line, and give a filter only text that its command is sure to have printed
     #[arg(long, requires = "like")]
     if_known: bool,
     /// The status that the command ended with; `filter` itself still exits 0
@@ -33,7 +33,7 @@ pub(super) fn run(args: Args) -> Result<()> {
     let catalog = Catalog::load(&settings);
     let line = args.like.unwrap_or_default();
     let plan = if args.if_known {
-        Plan::for_line(&catalog, &line).filter(Plan::is_worth_wrapping)
+        Plan::for_line(&catalog, &line).map(Plan::unasked).filter(Plan::is_worth_wrapping)
     } else {
         Some(Plan::for_text(&catalog, &line))
     };

@@ -8,7 +8,7 @@ use regex::bytes::Regex;
 use crate::agent::Reader;
 use crate::catalog::Catalog;
 use crate::engine::Extent;
-use crate::language::GENERIC;
+use crate::language::{GENERIC, PLAIN};
 use crate::run;
 use crate::store::{self, Passage, Provenance, Saved, Wanted, ledger};
 use crate::sys;
@@ -95,7 +95,7 @@ fn describe(saved: &Saved) -> String {
     let Provenance { program, filter, .. } = &saved.origin;
     let source = match program.as_str() {
         "" => format!("a command with the filter {filter}"),
-        _ if filter == program || filter == GENERIC => program.clone(),
+        _ if filter == program || [GENERIC, PLAIN].contains(&filter.as_str()) => program.clone(),
         _ => format!("{program} ({filter})"),
     };
     let age = match saved.age.as_secs() {

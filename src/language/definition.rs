@@ -33,6 +33,8 @@ pub(crate) struct Definition {
     pub(crate) silent: bool,
     /// Without operands, it prints a single line.
     pub(crate) one_line: bool,
+    /// Hooks do not wrap it, unless a filter or the `include` setting is for it.
+    pub(crate) left_alone: bool,
     /// Regexes for the first line of its output.
     pub(crate) begins: List<String>,
     /// The outputs of several runs in a row can be compacted as one.
@@ -56,6 +58,8 @@ pub(crate) struct Definition {
     pub(crate) pipe_if: List<String>,
     pub(crate) raw_if: List<String>,
     pub(crate) verbatim: bool,
+    /// It may be printing a file, so only escapes and redraws go, up to the reader's limit.
+    pub(crate) exact: bool,
     pub(crate) budget: Purpose,
     pub(crate) detect: List<String>,
     /// The tool's last line, at which a guess ends.
@@ -94,7 +98,7 @@ pub(crate) enum Purpose {
 impl Definition {
     /// Whether the file only says what part a command plays in a line, and is not its filter.
     pub(crate) fn is_role(&self) -> bool {
-        self.silent || self.one_line || !self.relays_only.is_empty()
+        self.silent || self.one_line || self.left_alone || !self.relays_only.is_empty()
     }
 
     pub(crate) fn of(source: &Source) -> Result<Self> {

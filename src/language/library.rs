@@ -14,7 +14,7 @@ use crate::sys::toml_file::Fault;
 
 /// What stages rely on: how their input is read and how much of it is shown. These keys come with
 /// the stages of any filter. The others come only from the filter that is extended.
-const KEYS_OF_STAGES: [&str; 5] = ["verbatim", "io", "budget", "free_text", "secret"];
+const KEYS_OF_STAGES: [&str; 6] = ["verbatim", "exact", "io", "budget", "free_text", "secret"];
 
 type Text = Cow<'static, str>;
 

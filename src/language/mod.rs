@@ -17,3 +17,5 @@ pub(crate) use library::{Library, Source};
 
 /// The filter for commands that no other is for.
 pub(crate) const GENERIC: &str = "generic";
+/// What such a command gets instead when a hook has wrapped it.
+pub(crate) const PLAIN: &str = "plain";

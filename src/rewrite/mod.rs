@@ -16,9 +16,10 @@ use std::rc::Rc;
 
 pub(crate) use commands::Flow;
 use commands::{Command, Pipeline, ShellLine, Stage};
-pub(crate) use printers::{Echo, Printer, printers};
+pub(crate) use printers::{Echo, Printer, mixed, printers};
 
 use crate::catalog::{Catalog, Choice};
+use crate::language::Io;
 use crate::sys::shell;
 
 /// Longer lines are left alone, unparsed.
@@ -59,8 +60,10 @@ pub(crate) fn insertions(line: &str, catalog: &Catalog, program: &str) -> Vec<In
     wraps.sort_by_key(|(wrap, _)| wrap.command.offset);
     let setup: Rc<str> =
         if line.runs_unseen_code { sourced::setup(program).into() } else { "".into() };
-    let mut insertions = Vec::new();
-    for (number, (Wrap { command, relayed, choice }, is_in_loop)) in (1..).zip(&wraps) {
+    // What is cut only at the reader's limit takes no share of the line's budget.
+    let count = wraps.iter().filter(|(wrap, _)| !wrap.choice.is_exact).count();
+    let (mut insertions, mut number) = (Vec::new(), 0);
+    for (Wrap { command, relayed, choice }, is_in_loop) in &wraps {
         let mut text = format!("{program} exec --wired ");
         if line.runs_unseen_code {
             text = sourced::guarded(&text, &command.words[0]);
@@ -70,9 +73,9 @@ pub(crate) fn insertions(line: &str, catalog: &Catalog, program: &str) -> Vec<In
             let like = shell::join(&source.words).replace('\n', " ");
             text += &format!("--as {} ", shell::quote(&like));
         }
-        if wraps.len() > 1 || *is_in_loop {
-            text +=
-                &format!("--part {number}/{}{} ", wraps.len(), if *is_in_loop { "+" } else { "" });
+        if !choice.is_exact && (count > 1 || *is_in_loop) {
+            number += 1;
+            text += &format!("--part {number}/{count}{} ", if *is_in_loop { "+" } else { "" });
         }
         text += if choice.secret { "--secret -- " } else { "-- " };
         let (typed_name, filter) = (command.typed[0].clone(), choice.filter.clone());
@@ -139,9 +142,11 @@ pub(crate) fn sole_source(line: &str, catalog: &Catalog) -> Option<(Vec<String>,
 }
 
 /// Gives `bash -c LINE` the filter of the one command that prints the line's output, if it has one.
-pub(crate) fn through_shell(choice: Choice, catalog: &Catalog) -> Choice {
+pub(crate) fn through_shell(mut choice: Choice, catalog: &Catalog) -> Choice {
     let Some(line) = &choice.script else { return choice };
     let secret = choice.secret || secrets::is_anywhere_in(line, catalog);
+    let whole = printers(line, catalog).and_then(|(printers, _)| mixed(&printers, catalog));
+    choice.is_left_alone |= whole.is_none_or(|whole| whole.is_for_reading());
     let mut choice = match sole_source(line, catalog) {
         Some((_, inner)) if inner.known => inner.within(choice.io),
         _ => choice,
@@ -171,7 +176,7 @@ fn wrap_with<'a>(
 
 /// The error says why the pipeline is left alone.
 fn wrap<'a>(stages: &'a [Stage], line: &ShellLine, catalog: &Catalog) -> Result<Wrap<'a>, String> {
-    let Some(wrap) = trace(stages, line, catalog) else {
+    let Some(mut wrap) = trace(stages, line, catalog) else {
         return Err(match stages.last() {
             Some(Some(last)) if !last.outputs.reach_only_the_reader() => "its output is redirected",
             Some(Some(_)) => "it names no program outright, or a function or an alias",
@@ -179,6 +184,7 @@ fn wrap<'a>(stages: &'a [Stage], line: &ShellLine, catalog: &Catalog) -> Result<
         }
         .into());
     };
+    wrap.choice = catalog.unasked(wrap.choice);
     if !wrap.choice.is_worth_wrapping() {
         return Err(wrap.choice.why_not_wrapped());
     }
@@ -208,10 +214,12 @@ fn trace<'a>(stages: &'a [Stage], line: &ShellLine, catalog: &Catalog) -> Option
         });
     }
     let (source, mut choice) = source?;
-    // A compound command or a substitution may feed the pipeline.
-    let has_hidden_source = line.has_hidden_input || stages.iter().any(Option::is_none);
+    // A compound command or a substitution may feed the pipeline, and an unknown program may be
+    // a shell that is given a here-document.
+    let has_hidden_source =
+        line.has_hidden_input || stages.iter().any(Option::is_none) || !choice.known;
     choice.secret = secret
-        || (choice.is_worth_wrapping()
+        || (choice.io != Io::Raw
             && has_hidden_source
             && *line.has_secret.get_or_init(|| secrets::is_among(&line.all_commands, catalog)));
     let relayed = (source.offset != command.offset).then_some(source);

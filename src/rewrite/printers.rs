@@ -68,6 +68,22 @@ pub(crate) fn printers(line: &str, catalog: &Catalog) -> Option<(Vec<Printer>, F
     Some((printers, parsed.flow))
 }
 
+/// The choice for output that these printed, where it is not known which printed what.
+pub(crate) fn mixed<'a>(
+    printers: impl IntoIterator<Item = &'a Printer>,
+    catalog: &Catalog,
+) -> Option<Choice> {
+    let mut choices = Vec::new();
+    for printer in printers {
+        match printer {
+            Printer::Command(_, choice) => choices.push(&**choice),
+            Printer::Echo(_) => {}
+            Printer::Unknown => return None,
+        }
+    }
+    catalog.mixed(&choices)
+}
+
 fn is_silent(command: &Command) -> bool {
     let Some((name, arguments)) = command.words.split_first() else { return true };
     let name = name.as_str();

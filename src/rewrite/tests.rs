@@ -54,14 +54,14 @@ fn known_commands_are_wrapped_wherever_they_print_for_the_reader() {
         "sleep 9 & »ls",
         "PATH=/opt/bin:$PATH »pytest",
         "exec 2>&1; »ls",
-        "\"$VENV\"/bin/frobnicate; »\"$VENV/bin/pytest\"",
+        "»\"$VENV\"/bin/frobnicate; »\"$VENV/bin/pytest\"",
     ]);
 }
 
 #[test]
 fn output_for_a_program_or_a_file_is_never_wrapped() {
     check_all(&[
-        "ls | xargs echo",
+        "ls | awk 1",
         "ls > f",
         ">f ls",
         "ls 2>&1 >f",
@@ -79,9 +79,9 @@ fn output_for_a_program_or_a_file_is_never_wrapped() {
         "x=$(ls); echo `ls` <(ls)",
         "{ echo a; git log; } > notes",
         "{ ls >&2; } 2>f",
-        "(ls; ls) | xargs echo",
+        "(ls; ls) | awk 1",
         "for f in a; do ls; done >f",
-        "while true; do ls; done | xargs echo",
+        "while true; do ls; done | awk 1",
         "if true; then ls; fi >f",
         "case k in k) ls;; esac >f",
         "if false; then :; elif true; then ls; fi >f",
@@ -119,7 +119,7 @@ fn the_end_of_a_pipeline_gets_the_filter_of_what_it_relays() {
         "git log -5 | head -n 50 | «'git log -5'»tail -n +2",
         r#"grep -rn "$(date)" . | «'grep -rn '"'"'$(date)'"'"' .'»head"#,
         "cat main.py | head",
-        "pytest | xargs echo | tail",
+        "pytest | awk 1 | tail",
         "pytest | tail main.py",
         "pytest | tail <main.py",
         "pytest | tail >f",
@@ -246,8 +246,8 @@ fn sed_and_tee_relay_as_head_does() {
         "pytest | sed 1,80p",
         "pytest | sed -n 's/a/b/p'",
         "pytest | tee out.txt >/dev/null",
-        "pytest | tee /dev/stderr",
-        "pytest | tee >(wc -l)",
+        "pytest | »tee /dev/stderr",
+        "pytest | »tee >(wc -l)",
         "pytest | cat",
         "cat main.py | sed -n 1,80p",
         "tee main.py <<E\nx\nE",
@@ -263,7 +263,7 @@ fn only_a_listing_keeps_its_filter_after_grep_or_sort() {
         "find src | »grep -c test",
         "find src | »grep -n test",
         "find src | »grep test notes.txt",
-        "find src | uniq -c",
+        "find src | »uniq -c",
         "pytest | »grep PASSED",
         "pytest | grep PASSED | «'grep PASSED'»tail",
         "git diff | »sort",
@@ -283,20 +283,27 @@ fn containers_and_shells_are_seen_through() {
         "docker exec -it web pytest",
         "docker compose run --entrypoint ./other web pytest",
         "docker exec web cat main.py",
-        "docker exec pytest frobnicate",
+        "»docker exec pytest frobnicate",
         "bash -c 'pytest; cat main.py'",
         "bash -c 'pytest >log'",
     ]);
 }
 
 #[test]
-fn an_unknown_program_is_wrapped_for_json_only_if_it_can_be_run() {
+fn any_program_that_can_be_run_is_wrapped_unless_it_is_left_alone_on_purpose() {
     check_all(&[
-        "»uname --json",
-        "»/opt/frobnicate list -o json",
+        "»seq 9; for a in b; do »/opt/frobnicate list -o json; done",
+        "seq 9 | «'seq 9'»tail -3",
+        "ls | »xargs echo",
+        "»timeout 9 bash -c 'seq 9; echo; make'",
         "no-such-program --json",
-        "echo --json",
-        "sudo uname --json",
-        "uname --json >f",
+        "echo --json; test -f a; kill 1; mkdir a; ls | wc -l",
+        "sudo seq --json",
+        "seq 9 >f",
+        "timeout 9 claude -p hello",
+        "docker exec -it web frobnicate",
+        "pgrep -f serve",
+        "env | cut -d= -f2",
+        "bash <<E\npass show a\nE",
     ]);
 }

@@ -97,6 +97,16 @@ impl Allowance {
         Self { succeeding: within_limit(false), failing: within_limit(true) }
     }
 
+    /// All that the reader would be shown whole. If the rest of the line has taken most of that,
+    /// the output is lost to the reader's own cut either way, and a report needs some room.
+    pub(super) fn of_reader(reader: &Reader, line: ShellLine) -> Self {
+        let [succeeding, failing] = [false, true].map(|failed| {
+            let limit = reader_limit(reader, failed);
+            limit.saturating_sub(line.spent.by_all).max(limit / 5)
+        });
+        Self { succeeding, failing }
+    }
+
     /// A whole line prints a fifth more than one command may, and its builds likewise.
     pub(super) fn shared(self, line: ShellLine, budgets: Budgets, is_build: bool) -> Self {
         let Some(part) = line.part else { return self };

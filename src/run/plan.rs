@@ -121,6 +121,13 @@ impl<'a> Plan<'a> {
         self
     }
 
+    /// The same plan, where the user did not ask for tokcut.
+    pub(crate) fn unasked(mut self) -> Self {
+        self.choice = self.catalog.unasked(self.choice);
+        self.io = self.choice.io;
+        self
+    }
+
     /// Whether hooks put tokcut in front of the command.
     pub(crate) fn is_worth_wrapping(&self) -> bool {
         self.choice.is_worth_wrapping()
@@ -131,6 +138,9 @@ impl<'a> Plan<'a> {
         let mut budget = self.catalog.setup(&self.choice, self.io, Vec::new()).budget;
         if budget == usize::MAX {
             return Allowance::new(budget, &self.reader, line);
+        }
+        if self.choice.is_exact {
+            return Allowance::of_reader(&self.reader, line);
         }
         if self.choice.is_window() {
             budget = budget.max(reader_limit(&self.reader, false));

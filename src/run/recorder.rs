@@ -48,6 +48,7 @@ impl Recorder {
         let is_comparable = obstacle.is_none()
             && plan.choice.is_build()
             && !plan.choice.is_partial
+            && !plan.choice.is_exact
             && !plan.command.is_empty()
             && !plan.is_for_person(settings);
         let last_run = is_comparable.then(|| LastRun::of(&conversation, &plan.cwd, &plan.command));

@@ -10,7 +10,7 @@ use serde::Serialize;
 use super::history::{self, History, Skipped};
 use super::replay::{Coverage, replay};
 use super::scope::Scope;
-use crate::catalog::{Catalog, can_be_included};
+use crate::catalog::Catalog;
 use crate::person::table::{NOTE, TITLE, Table, counted, number, percent, saving};
 
 const TOP: usize = 10;
@@ -87,7 +87,7 @@ impl Discovery {
             .add(finding.tokens_before, finding.tokens_after);
         }
         if_included.retain(|name, sum| {
-            can_be_included(name)
+            !catalog.choose(&[name.to_string()]).is_left_alone
                 && sum.tokens_saved >= MIN_SUGGESTED_TOKENS
                 && sum.tokens_saved * 100 >= sum.tokens_before as i64 * MIN_SUGGESTED_PERCENT
         });

@@ -14,6 +14,7 @@ mod width;
 mod window;
 
 use std::ops::Range;
+use std::{iter, mem};
 
 use serde::{Deserialize, Serialize};
 
@@ -40,7 +41,9 @@ pub(crate) enum Mode {
     Verbatim,
     /// As `Verbatim`, from a command that was told to use colours.
     Painted,
-    /// Resolve escapes and redraws.
+    /// Resolve escapes and redraws, and keep every other byte.
+    Exact,
+    /// As `Exact`, but every line ends in a plain newline, and bells and the like go.
     Terminal,
     /// As `Terminal`, and remove colours that are spelt `^[[31m`.
     Log,
@@ -98,14 +101,14 @@ impl Screen {
             b'\r' => self.window.carriage_return(),
             0x08 => self.window.apply(Control::Back(1)),
             ESC => self.escape.open(),
-            0x00 | 0x07 | 0x0e | 0x0f => {}
+            0x00 | 0x07 | 0x0e | 0x0f if self.mode != Mode::Exact => {}
             _ => self.window.write(&[byte]),
         }
     }
 
     /// Takes the lines that have settled.
     pub(crate) fn lines(&mut self) -> impl Iterator<Item = Line> {
-        std::iter::from_fn(|| self.next_line())
+        iter::from_fn(|| self.next_line())
     }
 
     /// Takes the first of those.
@@ -113,6 +116,10 @@ impl Screen {
         let mut line = self.window.next_settled()?;
         match self.mode {
             Mode::Verbatim | Mode::Painted => self.unpainter.apply(&mut line.text),
+            Mode::Exact => {
+                line.text.extend(iter::repeat_n(b'\r', mem::take(&mut line.returns)));
+                line.ended &= !line.is_overrun;
+            }
             Mode::Terminal => {}
             Mode::Log => colour::remove_spelt(&mut line.text),
             Mode::WideTerminal => {

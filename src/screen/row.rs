@@ -1,12 +1,14 @@
 //! A row of the screen, and the line that it becomes.
 
-#[derive(Debug)]
+#[derive(Debug, Default)]
 pub(crate) struct Line {
     pub(crate) text: Vec<u8>,
     /// False for a piece of an overlong line, and for a last line that has no newline.
     pub(crate) ended: bool,
-    /// A carriage return stood before its newline, and is not in `text`.
-    pub(crate) had_return: bool,
+    /// How many carriage returns followed its text. They are not in `text`.
+    pub(crate) returns: usize,
+    /// Those alone ended it, and the text that came next did not replace it.
+    pub(super) is_overrun: bool,
 }
 
 #[derive(Clone, Default)]
@@ -15,7 +17,8 @@ pub(super) struct ScreenRow {
     pub(super) overwritten: bool,
     /// A carriage return came before its first text.
     pub(super) announced: bool,
-    pub(super) had_return: bool,
+    pub(super) returns: usize,
+    pub(super) is_overrun: bool,
     /// It became a line at a pause, and has not changed since.
     pub(super) is_given: bool,
 }
@@ -28,6 +31,6 @@ impl ScreenRow {
 
     pub(super) fn settle(mut self, ended: bool) -> Line {
         self.text.truncate(self.visible().len());
-        Line { text: self.text, ended, had_return: self.had_return }
+        Line { text: self.text, ended, returns: self.returns, is_overrun: self.is_overrun }
     }
 }

@@ -193,3 +193,10 @@ fn binary_is_told_from_text() {
     assert!(!is_binary(&b"\xda\xc1\xc4\xc1\xde\xc1 7 \xd7\xd9\xd0\xcf\xcc\n".repeat(99)));
     assert!(!is_binary(b"running\n ok \0javascript:\n"));
 }
+
+#[test]
+fn exact_text_loses_only_escapes_and_redraws() {
+    let file = b"dos\r\n\r\ntwice\r\r\nold\rmac\r\rend \t\n\x0c\x07\0\x0e caf\xe9 ^[[31m\nlast\r";
+    check(Mode::Exact, file, file);
+    check(Mode::Exact, "\x1b[1m10%\r100%\x1b[m\r\n|\x08/\x08ok", "100%\r\nok");
+}

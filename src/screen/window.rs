@@ -32,8 +32,8 @@ pub(super) struct Window {
     /// Text that is to be written over the row at the cursor. It waits for its end, since a
     /// character may be split between reads, and only a whole frame can be judged.
     pending: Vec<u8>,
-    /// Nothing has moved the cursor or erased text since a carriage return.
-    returned: bool,
+    /// The carriage returns since anything else moved the cursor or erased text.
+    returns: usize,
     /// The cursor has gone back into the right half of the wide character at `offset`.
     is_mid_character: bool,
     /// The saved cursor: a row counted from the first ever, and an offset.
@@ -77,7 +77,7 @@ impl Window {
                 row.text.extend_from_slice(now);
                 row.is_given = false;
                 self.offset += now.len();
-                self.returned = false;
+                self.returns = 0;
             }
             text = later;
         }
@@ -89,12 +89,14 @@ impl Window {
         }
         let text = mem::take(&mut self.pending);
         self.is_mid_character = false;
+        let returns = mem::take(&mut self.returns);
         // Above the last row, the program went back on purpose.
-        if mem::take(&mut self.returned) && self.row + 1 == self.rows.len() {
-            let row = &self.rows[self.row];
+        if returns > 0 && self.row + 1 == self.rows.len() {
+            let row = &mut self.rows[self.row];
             if row.text.len() > MAX_HELD_ROW_BYTES
                 || !frame::is_replaced_by(row.visible(), &text, row.announced)
             {
+                (row.returns, row.is_overrun) = (returns, true);
                 self.rows.push_back(ScreenRow::default());
                 self.row += 1;
                 self.settle_first(self.row);
@@ -149,7 +151,7 @@ impl Window {
     pub(super) fn line_feed(&mut self) {
         self.write_pending();
         self.wrap(false);
-        self.rows[self.row].had_return = mem::take(&mut self.returned);
+        self.rows[self.row].returns = mem::take(&mut self.returns);
         let overlong = self.rows[self.row].text.len() > MAX_HELD_ROW_BYTES;
         self.move_to_next_row();
         self.offset = 0;
@@ -166,7 +168,7 @@ impl Window {
         let row = &mut self.rows[self.row];
         row.announced |= row.text.is_empty();
         self.offset = 0;
-        self.returned = true;
+        self.returns = LONGEST_LINE.min(self.returns + 1);
     }
 
     pub(super) fn apply(&mut self, action: Control) {
@@ -174,7 +176,7 @@ impl Window {
             return;
         }
         // A program that erases or moves about is drawing, and means to replace what was there.
-        self.returned = false;
+        self.returns = 0;
         self.write_pending();
         // A program counts the rows that a line has wrapped to, and erases one at a time.
         let erases_start =
@@ -252,7 +254,7 @@ impl Window {
 
     fn settle_erased(&mut self) {
         let lost = self.erased.take(self.rows.iter().map(|row| row.text.as_slice()));
-        let line = |text| Line { text, ended: true, had_return: false };
+        let line = |text| Line { text, ended: true, ..Line::default() };
         self.settled.extend(lost.into_iter().map(line));
     }
 
@@ -341,7 +343,7 @@ impl Window {
         self.wrap(false);
         self.settle_all();
         let has_text = !self.open_line().is_empty();
-        let last = mem::take(&mut self.rows[0]);
+        let last = ScreenRow { returns: self.returns, ..mem::take(&mut self.rows[0]) };
         self.settled.extend(has_text.then(|| last.settle(false)));
         self.offset = 0;
     }

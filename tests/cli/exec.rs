@@ -273,7 +273,7 @@ fn the_debug_log_gives_the_reasons() {
         "tokcut: debug: `ls` is wrapped, with the filter ls\n\
          tokcut: debug: `ls` is left alone: its output is redirected\n\
          tokcut: debug: `make` is left alone: the `exclude` setting names it\n\
-         tokcut: debug: `frob` is left alone: no filter is for it; the `include` setting can name it\n"
+         tokcut: debug: `frob` is left alone: it is not a program on PATH\n"
     );
     assert!(log("exec -- ls").contains("filter ls, on a pipe; budget 24000 bytes; reader unknown"));
     assert!(log("exec -- cat /dev/null").contains("cat runs as it is: the filter viewer"));

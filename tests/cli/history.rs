@@ -61,7 +61,7 @@ fn discover_finds_the_saving_that_the_filter_makes() {
 #[test]
 fn output_that_a_hook_would_not_compact_saves_nothing() {
     let sandbox = Sandbox::new();
-    for line in ["git status; ls", "git status >&3"] {
+    for line in ["git status; cat a", "git status >&3"] {
         let transcript = TRANSCRIPT.replace("\"git status\"", &format!("\"{line}\""));
         sandbox.write(&format!("{CLAUDE}/a.jsonl"), transcript);
         let found = json(&sandbox, "tokcut discover --all");

@@ -34,19 +34,19 @@ fn a_numbered_file_loses_only_the_padding_of_its_gutter() {
 #[test]
 fn an_unknown_programs_json_is_folded_without_loss() {
     let sandbox = Sandbox::new();
-    let rows: Vec<_> = (0..3000).map(|id| json!({"id": id, "name": format!("n{id}")})).collect();
+    let rows: Vec<_> = (0..2000).map(|id| json!({"id": id, "name": format!("n{id}")})).collect();
     sandbox.write("work/rows", format!("{:#}\n", json!(rows)));
     sandbox.program("shipments", "cat rows");
     let shown = rewritten(&sandbox, "shipments list --json");
-    assert!(shown.contains("3000 rows of") && !shown.contains("tokcut raw"));
-    assert!((0..3000).all(|id| shown.contains(&format!("\n{id},\"n{id}\"\n"))));
+    assert!(shown.contains("2000 rows of") && !shown.contains("tokcut raw"));
+    assert!((0..2000).all(|id| shown.contains(&format!("\n{id},\"n{id}\"\n"))));
 }
 
 #[test]
-fn the_include_setting_wraps_a_program_with_no_filter() {
+fn the_include_setting_gives_a_program_the_generic_filter() {
     let sandbox = Sandbox::new();
     sandbox.program("shipments", "yes 'still waiting' | head -n 40");
-    assert_eq!(sandbox.tokcut(&["rewrite", "shipments today"]).status.code(), Some(1));
+    assert_eq!(rewritten(&sandbox, "shipments today"), "still waiting\n".repeat(40));
     sandbox.write("home/.config/tokcut/config.toml", "include = ['shipments']");
     assert_eq!(rewritten(&sandbox, "shipments today"), "still waiting [x40]\n");
 }
@@ -86,4 +86,26 @@ fn discover_suggests_including_a_program_whose_output_would_shrink() {
     sandbox.write("home/.claude/projects/-shop/a.jsonl", transcript);
     let text = sandbox.tokcut(&["discover", "--all"]).succeeded();
     assert!(text.contains("\ninclude = [\"shipments\"]\n"), "{text}");
+}
+
+#[test]
+fn an_unknown_programs_text_is_exact_up_to_the_readers_limit_however_slowly_it_comes() {
+    let sandbox = Sandbox::new();
+    let text = "\tx = 1  \r\n\tx = 1  \r\n\nerror: a\rb\n".repeat(450) + "end";
+    sandbox.write("work/a.py", &text);
+    sandbox.program("show", "cat a.py; sleep 0.3; cat a.py");
+    assert!(rewritten(&sandbox, "export CLAUDECODE=1; show") == text.repeat(2));
+}
+
+#[test]
+fn an_unknown_programs_flood_gets_a_report_as_it_runs_and_afterwards() {
+    let sandbox = Sandbox::new();
+    let rows = "seq -f 'copied row %g' 5000";
+    sandbox.program("migrate", &format!("{rows}; echo 'error: no owner'; {rows}"));
+    let afterwards = "migrate | tokcut filter --if-known --as 'migrate up; migrate check'";
+    for shown in [rewritten(&sandbox, "migrate"), sandbox.bash(afterwards).succeeded()] {
+        assert!(shown.len() < 2000 && shown.contains("error: no owner\n"), "{shown}");
+        let recall = shown.rsplit_once("cut: ").unwrap().1.trim_end_matches("]\n");
+        assert_eq!(sandbox.bash(&format!("{recall} | grep -c 'row 2345'")).succeeded(), "2\n");
+    }
 }

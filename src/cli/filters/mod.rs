@@ -151,7 +151,11 @@ fn which(catalog: &Catalog, command: Vec<String>) -> String {
     };
     let choice = plan.here().choice;
     let origin = catalog.library().named(&choice.filter).map(origin).unwrap_or_default();
-    let hooks = if choice.known { "" } else { "; hooks leave it alone" };
+    let hooks = match catalog.unasked(choice.clone()).io {
+        _ if choice.known => "",
+        Io::Raw => "; hooks leave it alone",
+        _ => "; hooks give it the filter plain, on a pipe",
+    };
     match choice.io {
         Io::Raw => "none: it is run as it is".into(),
         Io::Pty if choice.known && choice.io_when_wired() == Io::Pipe => {

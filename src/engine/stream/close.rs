@@ -113,7 +113,8 @@ impl Compactor {
         let beside_whole = last.len() + owed(account.total_cut_less(self.report.held_lines()));
         let beside_report = last.len() + owed(Cut { lines: u64::MAX, bytes: 0 });
         let for_signs = if self.setup.may_cut { life::share(self.report.budget()) } else { 0 };
-        let report_room = room.min(self.report.budget() - for_signs);
+        let ceiling = self.setup.report_budget.filter(|_| self.setup.may_cut);
+        let report_room = room.min(self.report.budget() - for_signs).min(ceiling.unwrap_or(room));
         let mut text = self.report.release(
             room.checked_sub(beside_whole),
             report_room.saturating_sub(beside_report),

@@ -50,6 +50,8 @@ pub(crate) struct Setup {
     pub(crate) is_window: bool,
     /// The most bytes to print, or `usize::MAX`.
     pub(crate) budget: usize,
+    /// Present if the budget is all that the reader can be shown: the size of the report past it.
+    pub(crate) report_budget: Option<usize>,
     /// The most lines to print, or `usize::MAX`.
     pub(crate) max_lines: usize,
     /// False where cut text could not be saved. The stages then only fold, and the budget is the reader's limit.
@@ -216,9 +218,9 @@ impl Compactor {
         }
     }
 
-    fn take_line(&mut self, Line { mut text, ended, had_return }: Line) {
+    fn take_line(&mut self, Line { mut text, ended, returns, .. }: Line) {
         // In a diff that a script prints, a carriage return is part of the source.
-        if had_return && self.pipeline.guess().is_some_and(Guess::is_verbatim) {
+        if returns > 0 && self.pipeline.guess().is_some_and(Guess::is_verbatim) {
             text.push(b'\r');
         }
         let account = &mut self.staged.account;

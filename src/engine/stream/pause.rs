@@ -69,7 +69,14 @@ impl Compactor {
         let limit = (budget - kept_for_the_end(budget)).saturating_add(growth);
         let room = limit.saturating_sub(self.tally.printed.bytes);
 
-        if pause == Pause::Signalled {
+        let left = budget.saturating_sub(self.tally.printed.bytes);
+        if self.setup.report_budget.is_some() && self.report.held_bytes() <= left {
+            // While the reader can be shown all of it, it gets neither a cut nor a sign.
+            let has_waited = pause >= Pause::LongBusy && self.report.held_bytes() <= room;
+            if has_waited || pause >= Pause::Stalled || self.cannot_wait(pause, room) {
+                self.end_part(left, pause, recall);
+            }
+        } else if pause == Pause::Signalled {
             // The last words of a command that handles the signal get the rest.
             self.end_part(room.max(budget / 8) + budget / 4, pause, recall);
             self.was_signalled = true;
@@ -98,7 +105,8 @@ impl Compactor {
             return !would_split;
         }
         // A server's first lines. More would be missed in the report of a long script.
-        let is_start = self.tally.baseline.bytes <= self.setup.budget / 4 && self.is_log();
+        let start = self.setup.report_budget.unwrap_or(self.setup.budget) / 4;
+        let is_start = self.tally.baseline.bytes <= start && self.is_log();
         let asks = pause >= Pause::LongQuiet && is_prompt(&self.screen.open_line());
         let is_between_rounds = pause == Pause::Idle && !self.pipeline.is_running();
         (is_start && !would_split) || ((asks || is_between_rounds) && room > self.setup.budget / 16)

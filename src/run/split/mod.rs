@@ -3,7 +3,8 @@
 //! The output is divided at the lines that the line's `echo`s printed, then around commands that
 //! print a single line, and then at the first line of each command whose filter knows it
 //! (`begins`). A part gets a filter only if one command printed all of it, or several that are of
-//! one form (`appendable`). Any other part stays as it is.
+//! one form (`appendable`). Any other part is taken as an unknown program's, or stays as it is if a
+//! command that hooks leave alone may have printed some of it.
 
 use std::io::{self, Write};
 use std::ops::Range;
@@ -46,7 +47,9 @@ impl<'a> Split<'a> {
     /// `None` if no output of this line could get a filter.
     pub(crate) fn of_line(catalog: &'a Catalog, line: &str) -> Option<Self> {
         let (printers, flow) = rewrite::printers(line, catalog)?;
-        let has_filter = printers.iter().any(|printer| wrapped(printer).is_some());
+        let has_filter = printers
+            .iter()
+            .any(|it| wrapped(it).is_some() || rewrite::mixed([it], catalog).is_some());
         (has_filter && flow != Flow::Unordered).then_some(Self { catalog, printers, flow })
     }
 
@@ -109,11 +112,15 @@ impl<'a> Split<'a> {
     }
 
     fn plan(&self, printers: &[&Printer]) -> Option<Plan<'a>> {
-        let (first, others) = printers.split_first()?;
-        let Printer::Command(words, _) = first else { return None };
-        let choice = others
-            .iter()
-            .try_fold(wrapped(first)?.clone(), |choice, next| choice.followed_by(wrapped(next)?))?;
+        let (words, first) = printers.iter().find_map(|printer| match printer {
+            Printer::Command(words, choice) => Some((words, choice)),
+            _ => None,
+        })?;
+        let shared = wrapped(printers[0]).and_then(|_| {
+            let mut others = printers[1..].iter();
+            others.try_fold(*first.clone(), |choice, next| choice.followed_by(wrapped(next)?))
+        });
+        let choice = shared.or_else(|| rewrite::mixed(printers.iter().copied(), self.catalog))?;
         let mut plan = Plan::for_part(self.catalog, words, choice);
         plan.io = Io::Pipe;
         Some(plan)
@@ -238,7 +245,7 @@ impl Share<'_> {
     }
 }
 
-/// The choice of a command that a hook would have wrapped.
+/// The choice of a command that has a filter.
 fn wrapped(printer: &Printer) -> Option<&Choice> {
     match printer {
         Printer::Command(_, choice) if choice.is_worth_wrapping() => Some(choice),

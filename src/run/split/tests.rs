@@ -25,8 +25,8 @@ fn check(line: &str, status: Option<i32>, marked: &str) {
 fn commands_that_print_only_errors_take_no_share() {
     check("mkdir -p a && git add . && cat >f <<E\nx\nE\nsed -i s/a/b/ f; ls", None, "ls[a\nf\n]");
     check("make >/dev/null 2>&1; ls", None, "ls[a\n]");
-    for line in ["rm -v f; ls", "make >log; ls", "cat f >/dev/stderr; ls", "set; ls", "cat f & ls"]
-    {
+    check("rm -v f; ls", None, "plain[a\n]");
+    for line in ["make >log; ls", "cat f >/dev/stderr; ls", "set; ls", "cat f & ls"] {
         check(line, None, "=[a\n]");
     }
 }
@@ -53,7 +53,7 @@ fn an_echo_that_may_be_another_commands_text_divides_nothing() {
 #[test]
 fn a_chain_ends_at_the_first_echo_that_did_not_run() {
     check("pytest && echo '== lint ==' && ruff check", Some(1), "pytest[F\n]");
-    check("pytest && echo '== lint =='; ruff check", Some(1), "=[F\n]");
+    check("pytest && echo '== lint =='; ruff check", Some(1), "plain[F\n]");
 }
 
 #[test]
@@ -62,7 +62,7 @@ fn a_command_begins_at_its_own_first_line() {
     check("git status && git diff", None, &format!("git-status[{status}]git-diff[{diff}{diff}]"));
     check("git status; git status", None, &format!("git-status[{status}]git-status[{status}]"));
     check("cat x.patch; git diff", None, &format!("=[{diff}]"));
-    check("git diff; git diff --cached", None, &format!("=[{diff}{diff}{diff}]"));
+    check("git diff; git diff --cached", None, &format!("plain[{diff}{diff}{diff}]"));
 }
 
 #[test]
@@ -76,8 +76,8 @@ fn a_command_that_prints_one_line_takes_one() {
 #[test]
 fn commands_of_one_form_share_a_filter() {
     check("nl -ba a | sed -n 1,9p; nl -ba b", None, "nl[1\n2\n]");
-    check("grep -rn a .; grep -rl b .", None, "=[1\n2\n]");
-    check("cargo test; cargo test", None, "=[1\n2\n]");
+    check("grep -rn a .; grep -rl b .", None, "plain[1\n2\n]");
+    check("cargo test; cargo test", None, "plain[1\n2\n]");
 }
 
 #[test]
