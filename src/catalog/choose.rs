@@ -151,19 +151,18 @@ impl Catalog {
             if candidate.source.path.is_some() {
                 engine::check(candidate.source, &self.library).map_err(&mut *report).ok()?;
             }
-            match candidate.definition.wraps {
-                Some(operands) => {
-                    let inner = candidate.rest.wrapped(operands);
-                    // Its conditions are about its own arguments, not those of the command inside.
-                    let io = device(&candidate.definition, &args[..args.len() - inner.len()]);
-                    cautions.is_left_alone |= io == Io::Raw;
-                    let mut choice = self.known(inner, depth - 1, report, cautions)?.within(io);
-                    choice.speaks_for_itself &= candidate.definition.speaks_for_itself;
-                    // `pnpm outdated --json` may be the wrapper's own subcommand.
-                    (!choice.for_any_program || choice.io == Io::Raw).then_some(choice)
-                }
-                None => Some(candidate.choice(args)),
+            let Some(inner) = candidate.inner() else { return Some(candidate.choice(args)) };
+            // Its conditions are about its own arguments, not those of the command inside.
+            let io = device(&candidate.definition, &args[..args.len() - inner.len()]);
+            cautions.is_left_alone |= io == Io::Raw;
+            if candidate.definition.remote_shell {
+                let script = Some(inner.join(" "));
+                return Some(Choice { script, is_remote: true, ..self.unknown(argv) }.within(io));
             }
+            let mut choice = self.known(inner, depth - 1, report, cautions)?.within(io);
+            choice.speaks_for_itself &= candidate.definition.speaks_for_itself;
+            // `pnpm outdated --json` may be the wrapper's own subcommand.
+            (!choice.for_any_program || choice.io == Io::Raw).then_some(choice)
         });
         let mut choice = match (chosen, inline_script(argv)) {
             (Some(choice), _) if !choice.for_any_program => choice,
@@ -188,7 +187,12 @@ impl Catalog {
     }
 }
 
-impl Candidate<'_> {
+impl<'a> Candidate<'a> {
+    /// The command that it runs, if it is a wrapper.
+    fn inner(&self) -> Option<&'a [String]> {
+        Some(self.rest.wrapped(self.definition.wraps?, self.definition.remote_shell))
+    }
+
     fn applies(&self, args: &[String]) -> bool {
         let Definition { wanted, unless, operands, .. } = &self.definition;
         let mut given = self.rest.operands().peekable();
@@ -198,8 +202,8 @@ impl Candidate<'_> {
     }
 
     fn prints_secrets(&self, args: &[String]) -> bool {
-        let Definition { secret, secret_if, wraps, .. } = &self.definition;
-        let runs_another = wraps.is_some_and(|operands| !self.rest.wrapped(operands).is_empty());
+        let Definition { secret, secret_if, .. } = &self.definition;
+        let runs_another = self.inner().is_some_and(|inner| !inner.is_empty());
         (*secret && !runs_another) || args::any_given(secret_if, args)
     }
 
@@ -277,6 +281,7 @@ impl Choice {
             silent: false,
             one_line: false,
             script: None,
+            is_remote: false,
             begins: definition.begins.to_vec(),
             secret: false,
             runs_scripts: false,

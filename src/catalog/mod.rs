@@ -45,8 +45,10 @@ pub(crate) struct Choice {
     pub(crate) silent: bool,
     /// It prints a single line.
     pub(crate) one_line: bool,
-    /// The line that it runs, if it is a shell with `-c`.
+    /// The line that it runs, if it is a shell with `-c` or on another machine.
     pub(crate) script: Option<String>,
+    /// Its paths are another machine's, so none is under the working directory.
+    pub(crate) is_remote: bool,
     /// Regexes for the first line of its output.
     pub(crate) begins: Vec<String>,
     /// Its output may hold secrets, so none of it is saved.
@@ -196,7 +198,7 @@ impl Catalog {
             report_budget: choice.is_exact.then_some(budget),
             max_lines: usize::MAX,
             may_cut: true,
-            cwd,
+            cwd: if choice.is_remote { Vec::new() } else { cwd },
             last_run: None,
         }
     }

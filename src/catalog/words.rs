@@ -63,10 +63,11 @@ impl<'a> Arguments<'a> {
         })
     }
 
-    /// The command that follows a wrapper's flags, `NAME=value` words and own `operands`.
-    pub(super) fn wrapped(mut self, mut operands: usize) -> &'a [String] {
+    /// The command that follows a wrapper's flags and own `operands`. `NAME=value` words come
+    /// before it too, unless it `is_line`.
+    pub(super) fn wrapped(mut self, mut operands: usize, is_line: bool) -> &'a [String] {
         while let Some(word) = self.rest.first() {
-            if !is_flag(word) && !word.contains('=') {
+            if !is_flag(word) && (is_line || !word.contains('=')) {
                 let Some(fewer) = operands.checked_sub(1) else { break };
                 operands = fewer;
             }

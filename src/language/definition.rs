@@ -23,6 +23,8 @@ pub(crate) struct Definition {
     pub(crate) operands: List<String>,
     /// The command runs another, which follows this many operands.
     pub(crate) wraps: Option<usize>,
+    /// A wrapper that joins the words into a line, for a shell on another machine.
+    pub(crate) remote_shell: bool,
     /// At the end of a pipeline it prints lines of its input as they are.
     pub(crate) relays: bool,
     /// It prints some of the lines of its input, which keep their filter if it is one of these.

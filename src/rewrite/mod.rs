@@ -141,16 +141,20 @@ pub(crate) fn sole_source(line: &str, catalog: &Catalog) -> Option<(Vec<String>,
     }
 }
 
-/// Gives `bash -c LINE` the filter of the one command that prints the line's output, if it has one.
+/// Gives `bash -c LINE` and `ssh HOST LINE` the filter of the one command that prints the line's
+/// output, if it has one.
 pub(crate) fn through_shell(mut choice: Choice, catalog: &Catalog) -> Choice {
     let Some(line) = &choice.script else { return choice };
     let secret = choice.secret || secrets::is_anywhere_in(line, catalog);
     let whole = printers(line, catalog).and_then(|(printers, _)| mixed(&printers, catalog));
     choice.is_left_alone |= whole.is_none_or(|whole| whole.is_for_reading());
+    let is_remote = choice.is_remote;
     let mut choice = match sole_source(line, catalog) {
         Some((_, inner)) if inner.known => inner.within(choice.io),
+        _ if is_remote && choice.is_left_alone => choice.within(Io::Raw),
         _ => choice,
     };
+    choice.is_remote |= is_remote;
     choice.secret |= secret;
     // The rest of the line is the user's code.
     choice.speaks_for_itself = false;

@@ -101,7 +101,7 @@ fn what_is_not_a_plain_known_program_is_left_alone() {
         "pytest &",
         "ls && pytest &",
         "coproc ls",
-        "command ls; \\ls; sudo git status; ssh box 'git status'",
+        "command ls; \\ls; sudo git status",
         "tokcut exec -- git status",
         "cat main.py; sed -n 1,9p main.py",
         "$tool status",
@@ -306,4 +306,28 @@ fn any_program_that_can_be_run_is_wrapped_unless_it_is_left_alone_on_purpose() {
         "env | cut -d= -f2",
         "bash <<E\npass show a\nE",
     ]);
+}
+
+#[test]
+fn ssh_gets_the_filter_of_the_line_that_it_runs() {
+    for (line, expected) in [
+        ("ssh -p 22 -o User=dev box git status", "git-status"),
+        ("timeout 9 ssh box -- 'cd app && CI=1 pytest --tb=short | tail'", "pytest"),
+        ("ssh box ls -t", "ls"),
+        ("ssh box 'docker exec web pytest'", "pytest"),
+        ("ssh box", ""),
+        ("ssh -At box git status", ""),
+        ("ssh -o RequestTTY=force box git status", ""),
+        ("ssh -fN -L 1:a:1 box", ""),
+        ("ssh box cat a.py", ""),
+        ("ssh box 'git status; cat a.py'", ""),
+        ("ssh box 'git diff >patch'", ""),
+        ("ssh box 'sudo git status'", ""),
+        ("ssh box 'git status \"'", ""),
+        ("ssh box \"$command\"", ""),
+        ("ssh box env", ""),
+    ] {
+        let choices = choices(line, &Catalog::default());
+        assert_eq!(choices.first().map_or("", |choice| &choice.filter), expected, "{line}");
+    }
 }

@@ -21,5 +21,6 @@ mod reports;
 mod rewrite;
 mod sandbox;
 mod since;
+mod ssh;
 mod terminal;
 mod usage;
