@@ -16,6 +16,7 @@ struct Candidate<'a> {
     source: &'a Source,
     command: &'a str,
     definition: Definition,
+    arguments: Arguments<'a>,
     /// What follows the command's words.
     rest: Arguments<'a>,
 }
@@ -132,7 +133,8 @@ impl Catalog {
                     .filter(is_for_program)
                     .filter_map(|command| Some((command, arguments.after(command)?)));
                 let (command, rest) = fitting.max_by_key(|(command, _)| closeness(command))?;
-                Some(Candidate { source, command, definition: Definition::of(source).ok()?, rest })
+                let definition = Definition::of(source).ok()?;
+                Some(Candidate { source, command, definition, arguments, rest })
             })
             .filter(|candidate| candidate.applies(args))
             .collect();
@@ -176,6 +178,10 @@ impl Catalog {
         };
         // `bin/black` may be a script of the project's own.
         choice.speaks_for_itself &= !program.contains('/');
+        // Under WSL, a Windows program on a terminal draws through a console of its own.
+        if program.ends_with(".exe") {
+            choice = choice.within(Io::Pipe);
+        }
         for role in &roles {
             choice.silent |= role.definition.silent;
             if role.reads_only_its_input() {
@@ -190,7 +196,13 @@ impl Catalog {
 impl<'a> Candidate<'a> {
     /// The command that it runs, if it is a wrapper.
     fn inner(&self) -> Option<&'a [String]> {
-        Some(self.rest.wrapped(self.definition.wraps?, self.definition.remote_shell))
+        let operands = self.definition.wraps?;
+        let rest = match self.command.rsplit_once(' ') {
+            // An interpreter's pattern ends in a glob for the program that it is given.
+            Some((own, last)) if last.starts_with('*') => self.arguments.after(own)?,
+            _ => self.rest,
+        };
+        Some(rest.wrapped(operands, self.definition.remote_shell))
     }
 
     fn applies(&self, args: &[String]) -> bool {

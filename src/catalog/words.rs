@@ -9,11 +9,15 @@ pub(super) fn program_of(command: &str) -> &str {
     command.split(' ').next().unwrap_or_default()
 }
 
-/// The names that a program goes by: `.venv/bin/python3.12`, `gcc-14` and `tsc@5` are also
-/// `python`, `gcc` and `tsc`.
+/// The names that a program goes by: `.venv/bin/python3.12`, `gcc-14`, `tsc@5`, `git.exe` and
+/// `node_modules/jest/bin/jest.js` are also `python`, `gcc`, `tsc`, `git` and `jest`.
 pub(super) fn names(word: &str) -> impl Iterator<Item = &str> {
     let name = word.rsplit('/').next().unwrap_or(word);
-    let name = name.split('@').next().unwrap_or(name);
+    let name = match name.rsplit_once('.') {
+        Some((stem, "exe" | "phar")) => stem,
+        Some((stem, "js" | "cjs" | "mjs")) if word.contains("node_modules/") => stem,
+        _ => name.split('@').next().unwrap_or(name),
+    };
     let stem =
         name.trim_end_matches(|last: char| last.is_ascii_digit() || last == '.' || last == '-');
     (stem.len()..name.len()).take(MAX_VERSION_BYTES).chain([name.len()]).map(|end| &name[..end])
