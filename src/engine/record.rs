@@ -42,6 +42,8 @@ pub(crate) struct Role {
     pub(crate) ends_step: bool,
     /// It is part of a diff, where every file gets a share of the budget.
     pub(crate) in_diff: bool,
+    /// Its lines may be folded with others, in a text that is shown whole.
+    pub(crate) may_abridge: bool,
     /// The size of what it lists. Of a listing that is too long, the largest items are kept.
     pub(crate) size: f32,
 }

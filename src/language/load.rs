@@ -51,6 +51,7 @@ pub(crate) enum Kind {
     Group,
     Count,
     Dedup,
+    Abridge,
     Dedent,
     Retold,
     Prefix,

@@ -4,6 +4,7 @@
 //! their [`causes`], text that was asked for is a [`listing`], and all else is a [`log`]. Each keeps
 //! its candidates in bounded memory, and takes room only while it has something new to tell.
 
+mod abridge;
 mod causes;
 mod failed;
 mod failure;
@@ -176,12 +177,10 @@ impl Report {
         let fits = whole_room.is_some_and(|room| self.held_bytes() <= room)
             && rows <= self.spare_rows
             && !self.is_over_budget();
-        let mut text = Vec::new();
+        let mut text;
         if fits && (!are_many(failures, bytes) || self.fills_room || self.budget == usize::MAX) {
-            for record in &self.held.records {
-                account.show(&record.lines);
-                text.extend(record.text.iter().chain(b"\n"));
-            }
+            self.held.records.iter().for_each(|record| account.show(&record.lines));
+            text = abridge::text(&self.held.records);
             text.extend(self.held.is_heading_open.then_some(b'\n'));
         } else {
             let picks = Picks::new(room, self.spare_rows, self.fills_room);

@@ -1,5 +1,6 @@
 //! The stages that filters are made of. `docs/filters.md` describes their keys.
 
+mod abridge;
 mod count;
 mod dedent;
 mod dedup;
@@ -108,6 +109,7 @@ pub(super) fn build(
         Kind::Group => Box::new(group::Keys::deserialize(keys)?.stage()),
         Kind::Count => Box::new(count::Keys::deserialize(keys)?.stage()),
         Kind::Dedup => Box::new(dedup::Keys::deserialize(keys)?.stage()),
+        Kind::Abridge => Box::new(abridge::Abridge::deserialize(keys)?),
         Kind::Dedent => Box::new(dedent::Keys::deserialize(keys)?.stage()),
         Kind::Retold => Box::new(retold::Keys::deserialize(keys)?.stage()),
         Kind::Prefix => Box::new(prefix::Keys::deserialize(keys)?.stage()),
