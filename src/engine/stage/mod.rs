@@ -118,7 +118,7 @@ pub(super) fn build(
         Kind::Table => Box::new(table::Keys::deserialize(keys)?.stage()),
         Kind::Paths => Box::new(paths::Keys::deserialize(keys)?.stage()),
         Kind::Diff => Box::new(diff::Keys::deserialize(keys)?.stage()),
-        Kind::Json => Box::new(json::Keys::deserialize(keys)?.stage(context)),
+        Kind::Json => json::Keys::deserialize(keys)?.stage(context),
         Kind::Progress => unreachable!("a pipeline takes these patterns for itself"),
         Kind::Detect => Box::new(guess::Keys::deserialize(keys)?.stage(context)),
     })

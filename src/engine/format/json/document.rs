@@ -43,6 +43,13 @@ impl Document {
         starts.then(|| Self { is_headless, is_strict, ..Self::default() })
     }
 
+    /// The line without its white space, if it is whole and valid.
+    pub(super) fn of_line(line: &[u8]) -> Option<String> {
+        let mut document = Self { is_strict: true, ..Self::default() };
+        let is_whole = document.scan(line) && document.is_complete();
+        document.valid_text().filter(|_| is_whole).map(String::from)
+    }
+
     /// Gives the record back if it cannot be the document's next line.
     pub(super) fn add(&mut self, mut record: Record) -> Option<Record> {
         let before = self.compact.len();

@@ -1,6 +1,7 @@
 //! `json`: JSON and JSON Lines without their white space, as tables, or as samples.
 
 mod document;
+mod log_lines;
 mod odd;
 mod prune;
 mod render;
@@ -22,21 +23,27 @@ use prune::Pruner;
 pub(in crate::engine) struct Keys {
     /// Never sample: what does not fit is left to the budget, a document a line.
     lossless: bool,
+    /// Only turn objects of a line each into rows.
+    log_lines: bool,
     /// Write `<`, `>` and `&` as themselves, where a Go program has escaped them.
     unescape: bool,
     prune: Option<prune::Keys>,
 }
 
 impl Keys {
-    pub(in crate::engine) fn stage(self, context: &Context) -> Json {
+    pub(in crate::engine) fn stage(self, context: &Context) -> Box<dyn Stage> {
+        if self.log_lines {
+            return Box::new(log_lines::LogLines::default());
+        }
         // Without the arguments there is no telling which fields were asked for.
         let pruner = self.prune.zip(context.args.as_deref()).map(|(keys, args)| keys.pruner(args));
-        Json { lossless: self.lossless, unescape: self.unescape, pruner, ..Json::default() }
+        let Self { lossless, unescape, .. } = self;
+        Box::new(Json { lossless, unescape, pruner, ..Json::default() })
     }
 }
 
 #[derive(Default)]
-pub(in crate::engine) struct Json {
+struct Json {
     lossless: bool,
     unescape: bool,
     pruner: Option<Pruner>,

@@ -47,6 +47,16 @@ pub(super) fn documents(batch: &str, budget: usize, lossless: bool) -> Rendered 
     fitting.unwrap_or_else(|| if lossless { a_line_each() } else { attempt((100, Some(1))) })
 }
 
+/// The documents as a table, if they make one that fits `room` and is a fifth shorter.
+pub(super) fn rows(batch: &str, room: usize) -> Option<String> {
+    let rows = Rows::of(batch, false).filter(|_| batch.len() / 10 <= room)?;
+    let detail = Detail { string: usize::MAX, sample: None };
+    let mut writer = Writer { text: String::new(), whole: true, in_table: false, detail, room };
+    writer.table(&rows, 0);
+    let text = writer.text.trim_matches('\n');
+    (text.len() < room.min(batch.len() / 5 * 4)).then(|| text.into())
+}
+
 struct Writer {
     text: String,
     whole: bool,

@@ -5,10 +5,10 @@ use super::*;
 
 /// The text that comes out, and the number of lines cut.
 fn compact(input: &str, budget: usize) -> (String, usize) {
-    through(Json::default(), input, budget)
+    through(Box::new(Json::default()), input, budget)
 }
 
-fn through(mut stage: Json, input: &str, budget: usize) -> (String, usize) {
+fn through(mut stage: Box<dyn Stage>, input: &str, budget: usize) -> (String, usize) {
     let (run, mut out) = (RunState { budget, ..RunState::default() }, Sink::default());
     for (number, line) in (0..).zip(input.lines()) {
         stage.push(Record::line(number, line.into()), &run, &mut out);
@@ -167,7 +167,18 @@ fn the_answer_to_a_write_is_cut_to_its_summary_but_an_error_is_not() {
 
 #[test]
 fn unescaping_keeps_the_value() {
-    let stage = Json { unescape: true, ..Json::default() };
+    let stage = Box::new(Json { unescape: true, ..Json::default() });
     let (text, _) = through(stage, r#"["\u003ca\u003e \u0026 \\u003c \u0022"]"#, 8000);
     assert_eq!(text, r#"["<a> & \\u003c \u0022"]"#);
+}
+
+#[test]
+fn a_scripts_log_lines_become_rows_and_its_other_json_keeps_its_characters() {
+    use crate::engine::tests::{replay, setup};
+    let line = |id| format!("{{\"level\": \"info\", \"service\": \"cart\", \"id\": {id}}}\n");
+    let rest = format!("{{\n  \"a\": [1, 2]\n}}\n{}{{\"broken\": \n", line(9));
+    let input = (1..6).map(line).collect::<String>() + &rest;
+    let rows =
+        "5 rows of \"id\"; unless noted: \"level\":\"info\",\"service\":\"cart\"\n1\n2\n3\n4\n5\n";
+    assert_eq!(replay(&setup("./serve.sh"), input, Some(0)), rows.to_owned() + &rest);
 }
