@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 use std::rc::Rc;
 
 use super::index::Index;
-use super::picks::Picks;
+use super::picks::{Picks, Shown};
 use super::piece::Piece;
 use crate::engine::record::Priority;
 
@@ -17,6 +17,8 @@ const OTHER_BUDGETS: usize = 6;
 const LARGEST: usize = 20;
 /// A listing may be sorted, and then its end says as much as its start.
 const LAST_LINES: usize = 40;
+/// With fewer files, each share of a diff is large enough to be read.
+const MANY_FILES: usize = 5;
 const UNSHOWN: &str = "not shown, with line counts";
 
 pub(super) struct Listing {
@@ -24,6 +26,8 @@ pub(super) struct Listing {
     sections: Vec<Section>,
     /// The memory that the sections take.
     size: usize,
+    /// The size of all the text, stored or not.
+    bytes: usize,
     /// What there was no room to store.
     unstored: Index,
     is_diff: bool,
@@ -44,6 +48,7 @@ impl Listing {
             budget,
             sections: Vec::new(),
             size: 0,
+            bytes: 0,
             unstored: Index::new(UNSHOWN, budget / 2),
             is_diff: false,
             largest: Vec::new(),
@@ -53,6 +58,7 @@ impl Listing {
 
     pub(super) fn push(&mut self, piece: &Rc<Piece>, place: Option<&[u8]>) {
         self.is_diff |= piece.role.in_diff;
+        self.bytes += piece.cost();
         if piece.role.size > 0.0 {
             let at = self.largest.partition_point(|it| it.role.size >= piece.role.size);
             self.largest.insert(at, piece.clone());
@@ -93,7 +99,11 @@ impl Listing {
 
     /// The files that have lines which are not picked, with how many.
     pub(super) fn unshown(&self, picks: &Picks) -> Index {
-        let mut index = Index::new(UNSHOWN, self.budget / 2);
+        self.index(UNSHOWN, picks)
+    }
+
+    fn index(&self, heading: &'static str, picks: &Picks) -> Index {
+        let mut index = Index::new(heading, self.budget / 2);
         for section in &self.sections {
             let unshown = section.pieces.iter().filter(|piece| !picks.has(piece));
             let lines = unshown.map(|piece| weight(piece)).sum();
@@ -101,6 +111,32 @@ impl Listing {
         }
         index.extend(&self.unstored);
         index
+    }
+
+    /// Takes the report of one commit that would be only fragments: its message, all its files with
+    /// their sizes, and then a few files whole. False for any other text.
+    pub(super) fn take_outline(&self, picks: &mut Picks) -> bool {
+        let [message, files @ ..] = self.sections.as_slice() else { return false };
+        let is_commit = message.pieces[0].role.heading == 1
+            && files.iter().all(|file| file.place.is_some() && file.pieces[0].role.in_diff);
+        let room = picks.room;
+        if !is_commit || files.len() < MANY_FILES || self.bytes < room / 2 * 3 {
+            return false;
+        }
+        picks.take_while_fitting(&message.pieces, room / 3);
+        let Some(last) = message.pieces.iter().rfind(|piece| picks.has(piece)) else {
+            return false;
+        };
+        let index = self.index("files, with their lines of diff", picks).render(room / 2);
+        let text = [&last.text, &b"\n"[..], index.trim_ascii_end()].concat();
+        picks.take_as(last, text, Shown::Clipped(last.lost), room);
+        let limit = room.min(picks.bytes + room / 8);
+        // A file that has passed its share of the memory is not whole.
+        let is_whole = |file: &&Section| file.bytes <= self.budget / 8;
+        for file in files.iter().filter(|file| !file.is_minor()).filter(is_whole) {
+            picks.take(&file.pieces, limit);
+        }
+        true
     }
 
     pub(super) fn take(&self, picks: &mut Picks) {
@@ -118,8 +154,7 @@ impl Listing {
 
     /// Every file gets the same share, and what small files leave goes to the others.
     fn take_shares(&self, picks: &mut Picks, limit: usize) {
-        let is_minor = |section: &&Section| section.pieces[0].role.priority == Priority::Minor;
-        let (minor, major): (Vec<_>, Vec<_>) = self.sections.iter().partition(is_minor);
+        let (minor, major): (Vec<_>, Vec<_>) = self.sections.iter().partition(|it| it.is_minor());
         for section in &minor {
             picks.take(&section.pieces[..1], limit.min(self.budget / 6));
         }
@@ -136,6 +171,10 @@ impl Listing {
 }
 
 impl Section {
+    fn is_minor(&self) -> bool {
+        self.pieces[0].role.priority == Priority::Minor
+    }
+
     /// Takes whole hunks in order. Only a file's first may be shown in part.
     fn take(&self, picks: &mut Picks, limit: usize) {
         let mut hunks = self.pieces.chunk_by(|_, next| next.depth >= 0);

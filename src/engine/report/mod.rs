@@ -244,6 +244,9 @@ impl Candidates {
     }
 
     fn report(&self, mut picks: Picks, outcome: Outcome, account: &mut Account) -> Vec<u8> {
+        if self.listing.take_outline(&mut picks) {
+            return picks.render(self.splitter.non_blank_count, account);
+        }
         let room = picks.room;
         self.log.take_verdicts(&mut picks);
         // The indexes come last in the text, but what they say of the rest outranks its details.

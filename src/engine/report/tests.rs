@@ -359,3 +359,17 @@ fn a_line_that_is_too_long_keeps_both_ends() {
     let output = failed("build", [format!("cc {}: out of shards", "-Ilib ".repeat(30_000))]);
     assert!(output.starts_with("cc -Ilib ") && output.contains(" : out of shards\n"), "{output}");
 }
+
+#[test]
+fn a_commit_too_large_to_show_gives_its_message_and_its_files_first() {
+    let file = |number: usize| {
+        let count = if number == 30 { 2 } else { 200 };
+        let header = format!("diff --git a/src/f{number} b/src/f{number}\n@@ -0,0 +1,{count} @@");
+        [header].into_iter().chain(chatter(count).map(|line| format!("+{line}")))
+    };
+    let message = format!("commit {}\nAuthor: Dev\n\n    Split it\n\n    Why.\n", "a".repeat(40));
+    let output = compact("git show", [message].into_iter().chain((0..40).flat_map(file)));
+    let start = " Split it\n Why.\n[files, with their lines of diff:]\n src/: f0 202, f1 202, ";
+    assert!(output.contains(start) && output.contains("f39 202\n"), "{output}");
+    assert!(output.contains("diff src/f30\n@@ +1\n+") && output.len() < 1000, "{output}");
+}
