@@ -7,7 +7,7 @@ use super::words::{Arguments, inline_script, is_program, names, program_of};
 use super::{Catalog, Choice};
 use crate::engine;
 use crate::language::args::{self, glob};
-use crate::language::{Definition, GENERIC, Io, PLAIN, Source};
+use crate::language::{Definition, GENERIC, Io, LISTS, PLAIN, Source};
 
 const MAX_WRAPPERS: usize = 8;
 
@@ -55,9 +55,14 @@ impl Catalog {
         }
     }
 
-    /// The plain filter for output that any of these commands may have printed. `None` if a hook
-    /// would leave one of them uncut.
+    /// The filter for output that any of these commands may have printed. `None` if one of them
+    /// must not be cut.
     pub(crate) fn mixed(&self, choices: &[&Choice]) -> Option<Choice> {
+        let are_lists = choices.iter().all(|it| (it.lists || it.one_line) && !it.excluded);
+        if are_lists && choices.iter().any(|choice| choice.is_worth_wrapping()) {
+            let secret = choices.iter().any(|choice| choice.secret);
+            return Some(Choice { secret, runs: choices.len(), ..self.named(LISTS, &[]) });
+        }
         let mut mixed = self.named(PLAIN, &[]);
         for &choice in choices {
             let choice = self.unasked(choice.clone());
@@ -146,7 +151,9 @@ impl Catalog {
         candidates.sort_by_key(|candidate| Reverse(candidate.precedence()));
         let (roles, filters): (Vec<_>, Vec<_>) =
             candidates.into_iter().partition(|candidate| candidate.definition.is_role());
-        let is_left_alone = roles.iter().any(|role| role.definition.relays_only.is_empty());
+        let is_left_alone = roles.iter().any(|Candidate { definition, .. }| {
+            definition.left_alone || definition.silent || definition.one_line
+        });
         cautions.is_left_alone |= is_left_alone;
 
         let chosen = filters.iter().find_map(|candidate| {
@@ -176,14 +183,16 @@ impl Catalog {
             (_, None) if roles.is_empty() || depth < MAX_WRAPPERS => return None,
             (_, None) => self.unknown(argv),
         };
-        // `bin/black` may be a script of the project's own.
-        choice.speaks_for_itself &= !program.contains('/');
+        // `bin/black` or `bin/test` may be a script of the project's own.
+        let is_bare = !program.contains('/');
+        choice.speaks_for_itself &= is_bare;
         // Under WSL, a Windows program on a terminal draws through a console of its own.
         if program.ends_with(".exe") {
             choice = choice.within(Io::Pipe);
         }
         for role in &roles {
-            choice.silent |= role.definition.silent;
+            choice.silent |= role.definition.silent && is_bare;
+            choice.lists |= role.definition.lists;
             if role.reads_only_its_input() {
                 choice.one_line |= role.definition.one_line;
                 choice.relays_only.extend_from_slice(&role.definition.relays_only);
@@ -292,6 +301,7 @@ impl Choice {
             relays_only: Vec::new(),
             silent: false,
             one_line: false,
+            lists: false,
             script: None,
             is_remote: false,
             begins: definition.begins.to_vec(),

@@ -45,6 +45,8 @@ pub(crate) struct Choice {
     pub(crate) silent: bool,
     /// It prints a single line.
     pub(crate) one_line: bool,
+    /// It never prints a bare file.
+    lists: bool,
     /// The line that it runs, if it is a shell with `-c` or on another machine.
     pub(crate) script: Option<String>,
     /// Its paths are another machine's, so none is under the working directory.

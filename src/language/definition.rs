@@ -35,6 +35,8 @@ pub(crate) struct Definition {
     pub(crate) silent: bool,
     /// Without operands, it prints a single line.
     pub(crate) one_line: bool,
+    /// It prints paths, numbered matches, diffs or a few words of its own, and never a bare file.
+    pub(crate) lists: bool,
     /// Hooks do not wrap it, unless a filter or the `include` setting is for it.
     pub(crate) left_alone: bool,
     /// Regexes for the first line of its output.
@@ -100,7 +102,11 @@ pub(crate) enum Purpose {
 impl Definition {
     /// Whether the file only says what part a command plays in a line, and is not its filter.
     pub(crate) fn is_role(&self) -> bool {
-        self.silent || self.one_line || self.left_alone || !self.relays_only.is_empty()
+        self.silent
+            || self.one_line
+            || self.left_alone
+            || self.lists
+            || !self.relays_only.is_empty()
     }
 
     pub(crate) fn of(source: &Source) -> Result<Self> {

@@ -19,3 +19,5 @@ pub(crate) use library::{Library, Source};
 pub(crate) const GENERIC: &str = "generic";
 /// What such a command gets instead when a hook has wrapped it.
 pub(crate) const PLAIN: &str = "plain";
+/// For the output of several commands that each print a list.
+pub(crate) const LISTS: &str = "several-lists";

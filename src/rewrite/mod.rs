@@ -147,10 +147,11 @@ pub(crate) fn through_shell(mut choice: Choice, catalog: &Catalog) -> Choice {
     let Some(line) = &choice.script else { return choice };
     let secret = choice.secret || secrets::is_anywhere_in(line, catalog);
     let whole = printers(line, catalog).and_then(|(printers, _)| mixed(&printers, catalog));
-    choice.is_left_alone |= whole.is_none_or(|whole| whole.is_for_reading());
+    choice.is_left_alone |= whole.as_ref().is_none_or(Choice::is_for_reading);
     let is_remote = choice.is_remote;
-    let mut choice = match sole_source(line, catalog) {
-        Some((_, inner)) if inner.known => inner.within(choice.io),
+    let mut choice = match (sole_source(line, catalog), whole) {
+        (Some((_, inner)), _) if inner.known => inner.within(choice.io),
+        (_, Some(lists)) if !lists.is_exact => lists.within(choice.io),
         _ if is_remote && choice.is_left_alone => choice.within(Io::Raw),
         _ => choice,
     };

@@ -315,6 +315,8 @@ fn ssh_gets_the_filter_of_the_line_that_it_runs() {
         ("timeout 9 ssh box -- 'cd app && CI=1 pytest --tb=short | tail'", "pytest"),
         ("ssh box ls -t", "ls"),
         ("ssh box 'docker exec web pytest'", "pytest"),
+        ("ssh box 'git status -s; git diff'", "several-lists"),
+        ("ssh box 'seq 3; make'", "plain"),
         ("ssh box", ""),
         ("ssh -At box git status", ""),
         ("ssh -o RequestTTY=force box git status", ""),

@@ -109,3 +109,15 @@ fn an_unknown_programs_flood_gets_a_report_as_it_runs_and_afterwards() {
         assert_eq!(sandbox.bash(&format!("{recall} | grep -c 'row 2345'")).succeeded(), "2\n");
     }
 }
+
+#[test]
+fn the_lists_of_several_commands_are_folded_afterwards() {
+    let sandbox = Sandbox::new();
+    let line = "git status --short; grep -rn x src/shop/a.py /dev/null; find src -type f | sort";
+    sandbox.bash("git init -q; mkdir -p src/shop; touch src/shop/{b,c}.py").succeeded();
+    sandbox.write("work/src/shop/a.py", "x = 1\n\tx  = 2\n");
+    assert_eq!(
+        sandbox.bash(&format!("({line}) | tokcut filter --if-known --as '{line}'")).succeeded(),
+        "?? src/\nsrc/shop/a.py:\n1:x = 1\n2:\tx  = 2\n\nsrc/shop/: a.py b.py c.py\n"
+    );
+}

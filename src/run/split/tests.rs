@@ -25,6 +25,7 @@ fn check(line: &str, status: Option<i32>, marked: &str) {
 fn commands_that_print_only_errors_take_no_share() {
     check("mkdir -p a && git add . && cat >f <<E\nx\nE\nsed -i s/a/b/ f; ls", None, "ls[a\nf\n]");
     check("make >/dev/null 2>&1; ls", None, "ls[a\n]");
+    check("bin/test", None, "test-script[a\n]");
     check("rm -v f; ls", None, "plain[a\n]");
     for line in ["make >log; ls", "cat f >/dev/stderr; ls", "set; ls", "cat f & ls"] {
         check(line, None, "=[a\n]");
@@ -62,7 +63,7 @@ fn a_command_begins_at_its_own_first_line() {
     check("git status && git diff", None, &format!("git-status[{status}]git-diff[{diff}{diff}]"));
     check("git status; git status", None, &format!("git-status[{status}]git-status[{status}]"));
     check("cat x.patch; git diff", None, &format!("=[{diff}]"));
-    check("git diff; git diff --cached", None, &format!("plain[{diff}{diff}{diff}]"));
+    check("git diff; git diff --cached", None, &format!("several-lists[{diff}{diff}{diff}]"));
 }
 
 #[test]
@@ -76,7 +77,7 @@ fn a_command_that_prints_one_line_takes_one() {
 #[test]
 fn commands_of_one_form_share_a_filter() {
     check("nl -ba a | sed -n 1,9p; nl -ba b", None, "nl[1\n2\n]");
-    check("grep -rn a .; grep -rl b .", None, "plain[1\n2\n]");
+    check("grep -rn a .; grep -rl b .", None, "several-lists[1\n2\n]");
     check("cargo test; cargo test", None, "plain[1\n2\n]");
 }
 
@@ -89,4 +90,12 @@ fn only_the_last_command_gets_the_status() {
     };
     assert_eq!(statuses("ls; echo next; find", "a\nnext\nb\n"), [None, None, Some(2)]);
     assert_eq!(statuses("ls; echo done", "a\ndone\n"), [None, None]);
+}
+
+#[test]
+fn lists_are_folded_together_unless_a_bare_file_may_be_among_them() {
+    check("git status --short; rg -n a | head; find src", None, "several-lists[a\n]");
+    check("git show HEAD:list; find src", None, "=[a\n]");
+    check("grep src list; find src", None, "plain[a\n]");
+    check("git status --short; git rev-parse HEAD~", None, "=[a\n]");
 }
