@@ -69,9 +69,10 @@ if [ -z "${CLAUDECODE-}" ] || [ -t 0 ]; then
     if [ -n "${ZSH_VERSION-}" ]; then
         [[ ${precmd_functions[*]-} == *__tokcut_follow_path* ]] || precmd_functions+=(__tokcut_follow_path)
     elif [[ $- == *i* && ${PROMPT_COMMAND[*]-} != *__tokcut_follow_path* ]]; then
-        # If the variable is exported, it also reaches shells that lack the function.
+        # The variable may be read-only, or be exported to shells that lack the function.
         # shellcheck disable=SC2016
-        PROMPT_COMMAND=${PROMPT_COMMAND:+$PROMPT_COMMAND$'\n'}'${__tokcut_found+__tokcut_follow_path}'
+        printf -v PROMPT_COMMAND '%s${__tokcut_found+__tokcut_follow_path}' \
+            "${PROMPT_COMMAND:+$PROMPT_COMMAND$'\n'}" 2>/dev/null || true
     fi
 fi
 

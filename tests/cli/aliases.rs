@@ -170,6 +170,16 @@ fn an_alias_comes_and_goes_with_its_program() {
 }
 
 #[test]
+fn a_prompt_command_that_is_read_only_or_exported_causes_no_error() {
+    for own in ["readonly PROMPT_COMMAND=:\n", "export PROMPT_COMMAND=:\n"] {
+        let bash = shells(|shell| if shell == "bash" { own } else { "" }).swap_remove(0);
+        let line =
+            r#"complete -p tokcut >/dev/null; type -t git; bash -c 'eval "$PROMPT_COMMAND"'"#;
+        assert_eq!(bash.run(line), "function\n", "{own}");
+    }
+}
+
+#[test]
 fn an_editor_keeps_the_terminal() {
     for shell in shells(|_| "") {
         shell.sandbox.program("edit", r#"[ -t 0 ] && [ -t 1 ] && echo typed >"$1""#);
