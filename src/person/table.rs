@@ -28,12 +28,12 @@ pub(crate) fn print(text: &str) -> io::Result<()> {
     anstream::stdout().write_all(shown.as_bytes())
 }
 
-/// A `quoted command` counts as one word, so that it can be copied.
+/// What stands in backticks or double quotes counts as one word, so that it can be copied.
 fn wrap(text: &str, options: Options) -> Vec<String> {
     const TIE: &str = "\u{e000}";
-    let parts = text.split('`').enumerate();
-    let tied = parts.map(|(at, it)| if at % 2 == 1 { it.replace(' ', TIE) } else { it.into() });
-    let tied = tied.collect::<Vec<_>>().join("`");
+    let parts = text.split_inclusive(['`', '"']).enumerate();
+    let tied: String =
+        parts.map(|(at, it)| if at % 2 == 1 { it.replace(' ', TIE) } else { it.into() }).collect();
     let rows = textwrap::wrap(&tied, options.word_splitter(WordSplitter::NoHyphenation));
     rows.iter().map(|row| row.replace(TIE, " ")).collect()
 }
@@ -162,5 +162,7 @@ mod tests {
             rows,
             ["see", " /a/very-long/path,", " then run", " `tokcut init pi`", " again"]
         );
+        let rows = wrap(r#"["npm run", "a"]"#, Options::new(6).break_words(false));
+        assert_eq!(rows, [r#"["npm run","#, r#""a"]"#]);
     }
 }
