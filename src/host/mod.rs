@@ -172,7 +172,7 @@ impl Installation {
 
     /// Whether plain `tokcut` runs this program.
     pub(crate) fn on_path(&self) -> bool {
-        programs::first_on_path("tokcut", self.binary.as_ref()).is_some_and(|(_, is_ours)| is_ours)
+        programs::is_plain_tokcut(self.binary.as_ref())
     }
 
     /// What to paste into the instructions of an agent that cannot be wired.
