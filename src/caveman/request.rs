@@ -62,9 +62,12 @@ impl Request {
         if sentence.ends_with('?') && !list("polite questions").any(|it| sentence.contains(it)) {
             clauses.pop();
         }
-        let opening = phrase(joined_parts(clauses.first()?).next()?).0;
+        let mut ends = [clauses.first()?, clauses.last()?].into_iter();
+        let leads = |part| is_listed("stops that lead a clause", &phrase(part).0);
         // "Normal mode, insert mode and so on" is about an editor.
-        if is_listed("openings to stop", &opening) && sentence.matches("mode").count() < 2 {
+        if ends.any(|clause| joined_parts(clause).next().is_some_and(leads))
+            && sentence.matches("mode").count() < 2
+        {
             return Some(Self::Switch(Mode::Off));
         }
         let is_alone = clauses.len() == 1;

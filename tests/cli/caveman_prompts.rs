@@ -133,6 +133,8 @@ fn off() {
             "Normal mode: explain the bug",
             "normal mode - why does this fail?",
             "back to normal",
+            "fix the bug, then back to normal mode",
+            "I want you to stop caveman",
             "OK, go back to normal and explain the diff",
         ],
     );
@@ -165,7 +167,7 @@ fn a_mention_switches_nothing_and_gets_no_call_for_fragments() {
             "/caveman-help",
             "/caveman-compress CLAUDE.md",
             "run /caveman off for me later",
-            "The load spiked, and then back to normal",
+            "The load spiked, and then went back to normal",
             "It prints \"done, stop caveman, bye\" at the end",
             "Caveman mode and the linter disagree",
             "I would like whole sentences for this one",
