@@ -76,10 +76,9 @@ pub(super) fn run(mut args: Args) -> Result<ExitCode> {
     }
     // An agent's wiring depends on which shells are in use, and may add to their files.
     hosts.sort_by_key(|host| host.is_agent());
-    if args.uninstalls_everything() && !args.dry_run {
+    if args.uninstalls_everything() {
         // This goes first, so that the receipts find their folders empty.
-        DefaultMode::release_hold()?;
-        preferences.save()?;
+        args.save(&preferences)?;
     }
     if args.uninstall {
         // A folder that several hosts share was made for the first.
@@ -115,12 +114,9 @@ pub(super) fn run(mut args: Args) -> Result<ExitCode> {
         args.name_what_stays_out(&installation, &preferences);
         summary.found_no_agent = !HOSTS.iter().any(|host| host.is_agent() && host.found());
     }
-    if !args.uninstalls_everything() && !args.dry_run {
+    if !args.uninstalls_everything() {
         args.remember(&hosts, &installation, &mut preferences);
-        preferences.save()?;
-        if args.no_caveman {
-            DefaultMode::hold_off()?;
-        }
+        args.save(&preferences)?;
     }
     let aliases = installation.aliases && !preferences.no_aliases;
     args.conclude(&summary, &Installation { aliases, ..installation });
@@ -158,6 +154,18 @@ impl Args {
             }
             preferences.no_aliases &= self.no_aliases || hosts.iter().all(|host| host.is_agent());
         }
+    }
+
+    fn save(&self, preferences: &Preferences) -> Result<()> {
+        if self.dry_run {
+            return Ok(());
+        }
+        if self.no_caveman {
+            DefaultMode::hold_off()?;
+        } else if self.uninstall && *preferences == Preferences::default() {
+            DefaultMode::release_hold()?;
+        }
+        preferences.save()
     }
 
     fn takes_unnamed(
