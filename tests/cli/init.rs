@@ -206,6 +206,15 @@ fn claude_is_allowed_recall_alone() {
 }
 
 #[test]
+fn init_says_when_a_setting_keeps_the_wiring_from_working() {
+    let sandbox = Sandbox::new();
+    sandbox.write(SETTINGS, r#"{"disableAllHooks": true}"#);
+    let said = sandbox.tokcut(&["init", "claude"]).succeeded();
+    assert!(said.contains("no effect yet: remove `disableAllHooks`"), "{said}");
+    assert!(!said.contains("Caveman is now on"), "{said}");
+}
+
+#[test]
 fn a_file_that_cannot_be_edited_safely_stops_its_host_alone() {
     for (host, file, text, cause) in [
         ("claude", SETTINGS, "{\n  \"env\": ", "not valid JSON"),

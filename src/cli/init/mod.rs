@@ -246,6 +246,9 @@ impl Args {
         if !self.uninstall && !changes.is_empty() {
             wiring.notes.iter().for_each(|note| say(&format!("  {note}")));
         }
+        if let (false, Err(cause)) = (self.uninstall, host.ensure_enabled()) {
+            say(&format!("  {WARNING}It has no effect yet:{WARNING:#} {cause:#}"));
+        }
         Ok(!changes.is_empty())
     }
 }

@@ -49,7 +49,9 @@ impl Summary {
 
 fn caveman(agents: &[&dyn Description], installation: &Installation, tokcut: &str) -> String {
     let set = if installation.caveman { DefaultMode::load().mode } else { Some(Mode::Off) };
-    let level_in = |agent: &dyn Description| set.unwrap_or(agent.unset_mode()).level();
+    let level_in = |agent: &dyn Description| {
+        agent.ensure_enabled().ok().and(set.unwrap_or(agent.unset_mode()).level())
+    };
     let on: Vec<_> = agents.iter().copied().filter(|&agent| level_in(agent).is_some()).collect();
     match listed(&on).zip(on.first().and_then(|&agent| level_in(agent))) {
         Some((them, level)) => format!(
