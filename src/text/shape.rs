@@ -3,6 +3,7 @@
 use std::hash::{BuildHasher, Hasher};
 use std::ops::Range;
 
+use bstr::ByteSlice;
 use foldhash::fast::FixedState;
 
 /// Lines that agree this far are taken to be alike.
@@ -19,6 +20,11 @@ pub(crate) fn of(line: &[u8]) -> u64 {
         end = value.end;
     }
     hasher.finish()
+}
+
+/// A line without any, such as `^^^^`, means something only under its neighbour.
+pub(crate) fn has_words(line: &[u8]) -> bool {
+    line.chars().any(char::is_alphanumeric)
 }
 
 /// The words that a shape masks: those with a digit, and ids in hexadecimal.

@@ -7,6 +7,7 @@ use super::piece::Piece;
 use crate::engine::account::Account;
 use crate::text::clip::clip_middle;
 use crate::text::severity::Severity;
+use crate::text::shape;
 
 const GAP: &[u8] = b"...\n";
 
@@ -112,7 +113,9 @@ impl Picks {
 
     /// Adds ` [N alike]` to a chosen line, if there is room.
     pub(super) fn note_alike(&mut self, piece: &Rc<Piece>, count: usize) {
-        if let Some(Pick { text, shown, .. }) = self.chosen.get(&piece.number) {
+        if let Some(Pick { text, shown, .. }) = self.chosen.get(&piece.number)
+            && shape::has_words(text)
+        {
             let text = [text, format!(" [{count} alike]").as_bytes()].concat();
             self.take_as(piece, text, *shown, self.room);
         }

@@ -39,7 +39,8 @@ impl Stage for Dedup {
         let first = self.first.as_mut();
         if let Some(first) = first.filter(|it| it.tag == record.tag && it.lines.size() < MAX_HELD) {
             let identical = first.text == record.text;
-            if identical || (self.keys.alike && shape::of(&first.text) == shape::of(&record.text)) {
+            let is_alike = || shape::of(&first.text) == shape::of(&record.text);
+            if identical || (self.keys.alike && shape::has_words(&first.text) && is_alike()) {
                 self.count += 1;
                 self.identical &= identical;
                 if identical {

@@ -9,6 +9,7 @@ use crate::engine::account::lines::Lines;
 use crate::engine::record::Record;
 use crate::language::library::Origin;
 use crate::language::template::squeeze;
+use crate::text::shape;
 
 /// Where a stage puts its results.
 #[derive(Default)]
@@ -78,10 +79,10 @@ impl Sink {
     }
 
     /// Removes noise, unannounced. A guess may do that only to blank lines and decoration.
-    pub(crate) fn drop_noise(&mut self, record: Record, run: &RunState) {
+    pub(crate) fn drop_noise(&mut self, mut record: Record, run: &RunState) {
+        self.cut(record.lines.take_values_missing_from(None));
         self.note_noise(&record);
-        let has_words = || String::from_utf8_lossy(&record.text).contains(char::is_alphanumeric);
-        if run.is_guess && has_words() {
+        if run.is_guess && shape::has_words(&record.text) {
             self.cut(record.lines);
         } else {
             self.account.remove(record.lines, Fate::Dropped, self.origin);
