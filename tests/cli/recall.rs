@@ -243,6 +243,13 @@ fn one_file_or_test_is_recalled_by_its_name() {
     let file = sandbox.tokcut(&["raw", "last", "--only", "a.rs"]).succeeded();
     assert!(file.starts_with("diff --git a/a.rs") && file.ends_with("\n+a.rs 4000\n"), "{file}");
 
+    let run = "sed -n '/^input/,$p' \"$CASE\" | tokcut filter --as pytest";
+    let case = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/cases/pytest/ids.toml");
+    sandbox.bash(&format!("CASE='{case}'; {run}")).succeeded();
+    let test =
+        sandbox.tokcut(&["raw", "last", "--only", "tests/test_stock.py::test_name"]).succeeded();
+    assert!(test.contains("+ jam") && !test.contains("test_cart"), "{test}");
+
     let log = "seq 5000; printf 'FAIL: tax\\nwanted 13\\nFAIL: cart\\nwanted 7\\n'";
     sandbox.bash(&format!("({log}) | tokcut filter")).succeeded();
     assert_eq!(

@@ -1,6 +1,6 @@
 //! The line-by-line form of the account, kept only for `filters explain` and `raw --only`.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 use std::ops::Range;
 
@@ -58,9 +58,13 @@ pub(crate) struct TracedLine {
 pub(crate) struct Trace {
     pub(crate) lines: Vec<TracedLine>,
     /// The input lines that belong to each failing test and each file.
-    pub(crate) named: Vec<(Vec<u8>, Range<u64>)>,
+    pub(crate) named: Vec<(Vec<u8>, Vec<Range<u64>>)>,
+    /// Where each block of joined lines ends, by its first line.
+    pub(crate) block_ends: BTreeMap<u64, u64>,
     /// Every rule that fitted a record.
     pub(crate) reached: BTreeSet<Origin>,
+    /// The lines that the filter takes for the user's own text.
+    pub(crate) values: BTreeSet<u64>,
 }
 
 impl Trace {
@@ -79,8 +83,11 @@ impl Trace {
         ];
         for fits in fits {
             let spans = self.named.iter().filter(|(known, _)| fits(known, name));
-            let lines: BTreeSet<_> =
-                spans.flat_map(|(_, span)| span.start as usize..span.end as usize).collect();
+            let lines: BTreeSet<_> = spans
+                .flat_map(|(_, spans)| spans.clone())
+                .flatten()
+                .map(|at| at as usize)
+                .collect();
             if !lines.is_empty() {
                 return lines;
             }

@@ -148,7 +148,7 @@ impl Stage for Fold {
             block.findings = vec![Finding::new(label, true)];
         }
         block.retag(keys.tag);
-        out.note_names(&block);
+        out.note_block(&block);
         out.emit(block);
     }
 

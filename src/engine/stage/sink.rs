@@ -113,14 +113,22 @@ impl Sink {
 
     /// Tells `raw --only` which input lines belong to the record's tests and file.
     pub(crate) fn note_names(&mut self, record: &Record) {
-        if let Some(trace) = &mut self.account.trace {
-            let names = record
-                .findings
-                .iter()
-                .filter(|it| it.is_test)
-                .map(|it| &*it.name)
-                .chain(record.place());
-            trace.named.extend(names.map(|name| (name.to_vec(), record.span.clone())));
+        let Some(trace) = &mut self.account.trace else { return };
+        // The lines within a block are its own. Those between the members of a group are not.
+        let starts = record.lines.numbers().chain(record.span.clone().take(1));
+        let own: Vec<_> =
+            starts.map(|at| at..*trace.block_ends.get(&at).unwrap_or(&(at + 1))).collect();
+        let tests = record.findings.iter().filter(|it| it.is_test).map(|it| &*it.name);
+        for name in tests.chain(record.place()) {
+            trace.named.push((name.to_vec(), own.clone()));
         }
+    }
+
+    /// As `note_names`, for neighbours that have just been joined.
+    pub(crate) fn note_block(&mut self, block: &Record) {
+        if let Some(trace) = &mut self.account.trace {
+            trace.block_ends.insert(block.span.start, block.span.end);
+        }
+        self.note_names(block);
     }
 }
