@@ -120,7 +120,7 @@ impl Names {
         for (keys, known, kind) in [
             (&TAG_KEYS[..], &self.tags, "tag"),
             (&FIELD_KEYS, &self.fields, "field"),
-            (&["in", "running"], &self.states, "state"),
+            (&["in", "running", "values"], &self.states, "state"),
         ] {
             strings(table, keys)
                 .iter()

@@ -22,7 +22,7 @@ pub(crate) fn warnings(source: &Source, library: &Library) -> Vec<String> {
     let tags = read(&mut steps.iter().flat_map(tables_of), &TAG_KEYS);
     let mut warnings = Vec::new();
     for step in steps.iter().filter(|step| std::ptr::eq(step.source, source)) {
-        let mut states = read(&mut tables_of(step), &["in", "running"]);
+        let mut states = read(&mut tables_of(step), &["in", "running", "values"]);
         states.insert("start".into());
         for (key, kind, read) in [("goto", "state", &states), ("tag", "tag", &tags)] {
             for name in tables_of(step).flat_map(|table| strings(table, &[key])) {

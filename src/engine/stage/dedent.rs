@@ -31,13 +31,16 @@ impl Stage for Dedent {
         let after = self.keys.after.as_bytes();
         if !record.is_for(&self.keys.on) {
             self.indentation = None;
-        } else if let Some(rest) = record.text.strip_prefix(after)
-            && !rest.trim_ascii().is_empty()
-        {
+        } else if let Some(rest) = record.text.strip_prefix(after) {
             let spaces = rest.iter().take_while(|&&byte| byte == b' ').count();
-            let removed = spaces.min(*self.indentation.get_or_insert(spaces));
+            // A blank line does not tell how far the others are indented.
+            self.indentation = self.indentation.or(Some(spaces).filter(|_| spaces < rest.len()));
+            let removed = spaces.min(self.indentation.unwrap_or(0));
             let kept = usize::from(!after.is_empty()).min(removed);
             record.text.drain(after.len() + kept..after.len() + removed);
+            if record.lines.is_value() {
+                out.protect(&mut record);
+            }
         }
         out.emit(record);
     }

@@ -9,7 +9,7 @@ use foldhash::HashSet;
 use serde::Deserialize;
 use toml::Spanned;
 
-use super::{MAX_HELD, RunState, Sink, Stage};
+use super::{Hold, MAX_HELD, RunState, Sink, Stage};
 use crate::engine::account::explain::Fate;
 use crate::engine::fields::Fields;
 use crate::engine::finding::Finding;
@@ -35,6 +35,9 @@ pub(super) struct Keys {
     rules: Vec<Spanned<Rule>>,
     #[serde(default)]
     running: List<Name>,
+    /// The states in which the user's own text is printed.
+    #[serde(default)]
+    values: List<Name>,
     #[serde(default)]
     footer: List<Template>,
 }
@@ -93,6 +96,53 @@ impl Rule {
         }
     }
 
+    /// Removes the record, or rewrites and emits it. If it is for later rules too, it comes back.
+    fn act(
+        &self,
+        mut record: Record,
+        knows: bool,
+        keeps_all: bool,
+        run: &RunState,
+        out: &mut Sink,
+    ) -> Option<Record> {
+        let is_blind = self.removes() && !self.knows_text() && !record.recognised;
+        let is_doubted = run.is_guess && self.drop && !record.is_blank();
+        let would_cut =
+            self.cut || is_blind || is_doubted || (self.removes() && record.lines.is_value());
+        if would_cut && keeps_all {
+            out.emit(Record { tag: Some(UNCUT), ..record });
+            return None;
+        } else if self.cut || is_blind {
+            out.removed_bytes += if self.removes() { record.text.len() + 1 } else { 0 };
+            out.cut(record.lines.take());
+        }
+        if self.counted {
+            out.count_noise(record, run);
+            return None;
+        } else if self.removes() {
+            out.drop_noise(record, run);
+            return None;
+        }
+        let had_text = !record.is_blank();
+        self.rewrite(&mut record, run.cwd, out);
+        if run.is_guess && had_text && record.is_blank() {
+            out.cut(record.lines.take());
+        }
+        if knows || self.tag.is_some() {
+            out.account.note(&record.lines, Fate::Kept, out.origin);
+        }
+        // A record that has been joined may span the lines of others.
+        if record.span.end - record.span.start == 1 || !self.label.is_empty() {
+            out.note_names(&record);
+        }
+        if self.pass {
+            return Some(record);
+        }
+        record.recognised |= self.re.is_some();
+        out.emit(record);
+        None
+    }
+
     fn rewrite(&self, record: &mut Record, cwd: &[u8], out: &mut Sink) {
         for (templates, is_test) in [(&self.finding, false), (&self.label, true)] {
             if let Some(name) = Template::first(templates, record, cwd) {
@@ -126,6 +176,8 @@ pub(super) struct Match {
     patterns: PatternSet,
     memory: Memory,
     keeps_all: bool,
+    /// An empty line in a value. If the value ends after it, it was the tool's.
+    gap: Option<Record>,
 }
 
 #[derive(Default)]
@@ -144,20 +196,27 @@ impl Keys {
             let rule = rule.get_ref();
             context.allows(&rule.wanted, &rule.unless, rule.cut || rule.drop)
         });
-        let (patterns, memory) = Default::default();
-        Match { keys: self, state: START, patterns, memory, keeps_all: context.keeps_all }
+        let (patterns, memory, gap) = Default::default();
+        Match { keys: self, state: START, patterns, memory, gap, keeps_all: context.keeps_all }
     }
 }
 
 impl Match {
+    fn is_in_value(&self) -> bool {
+        self.keys.values.contains(&self.state)
+    }
+
     /// The first rule from `first` on that fits. It leaves its captures in the record.
     fn find(&mut self, mut first: usize, record: &mut Record, cwd: &[u8]) -> Option<usize> {
         let rules = &self.keys.rules;
+        let is_value = self.is_in_value() || record.lines.is_value();
         loop {
             let patterns = rules.iter().map(|rule| rule.get_ref().re.as_deref());
             let applies = |at: usize| {
-                let states = &rules[at].get_ref().states;
-                at >= first && (states.is_empty() || states.contains(&self.state))
+                let rule = rules[at].get_ref();
+                at >= first
+                    && (rule.states.is_empty() || rule.states.contains(&self.state))
+                    && !(is_value && (rule.drop || rule.counted) && rule.goto.is_none())
             };
             let at = self.patterns.first(&record.text, patterns, applies)?;
             let rule = rules[at].get_ref();
@@ -170,63 +229,73 @@ impl Match {
             first = at + 1;
         }
     }
-}
 
-impl Stage for Match {
-    fn ignores(&self, record: &Record) -> bool {
-        !record.is_for(&self.keys.on)
-    }
-
-    fn push(&mut self, mut record: Record, run: &RunState, out: &mut Sink) {
-        let mut first = 0;
+    /// Lets the rules act on the record, and says whether it is a line of a value.
+    fn apply(&mut self, mut record: Record, run: &RunState, out: &mut Sink) -> bool {
+        let (mut first, mut is_value) = (0, false);
         while let Some(at) = self.find(first, &mut record, run.cwd) {
+            let rule = self.keys.rules[at].get_ref();
+            // A line that changes the state is the tool's. To remove it takes an empty line before it too.
+            let is_tools = rule.goto.is_some() && (!rule.removes() || self.gap.is_some());
+            let only_looks = rule.pass && rule.text.is_empty();
+            if self.is_in_value() && !is_tools && !only_looks && !mem::replace(&mut is_value, true)
+            {
+                out.protect(&mut record);
+            }
             let state_has_rules = self.state != START;
-            self.state = self.keys.rules[at].get_ref().goto.unwrap_or(self.state);
+            self.state = rule.goto.unwrap_or(self.state);
             out.origin.offset = self.keys.rules[at].span().start;
             if let Some(trace) = &mut out.account.trace {
                 trace.reached.insert(out.origin);
             }
-            let rule = self.keys.rules[at].get_ref();
             let knows = rule.re.is_some() || (state_has_rules && !rule.states.is_empty());
             out.recognitions += u64::from(knows && !rule.pass);
             self.memory.learn(rule, &mut record, run.cwd);
             rule.add_totals(&record, run, out);
-            let is_blind = rule.removes() && !rule.knows_text() && !record.recognised;
-            let would_cut =
-                rule.cut || is_blind || (rule.drop && run.is_guess && !record.is_blank());
-            if would_cut && self.keeps_all {
-                return out.emit(Record { tag: Some(UNCUT), ..record });
-            } else if rule.cut || is_blind {
-                out.removed_bytes += if rule.removes() { record.text.len() + 1 } else { 0 };
-                out.cut(record.lines.take());
+            match rule.act(record, knows, self.keeps_all, run, out) {
+                Some(passed) => (record, first) = (passed, at + 1),
+                None => return is_value,
             }
-            if rule.counted {
-                return out.count_noise(record, run);
-            } else if rule.removes() {
-                return out.drop_noise(record, run);
-            }
-            let had_text = !record.is_blank();
-            rule.rewrite(&mut record, run.cwd, out);
-            if run.is_guess && had_text && record.is_blank() {
-                out.cut(record.lines.take());
-            }
-            if knows || rule.tag.is_some() {
-                out.account.note(&record.lines, Fate::Kept, out.origin);
-            }
-            // A record that has been joined may span the lines of others.
-            if record.span.end - record.span.start == 1 || !rule.label.is_empty() {
-                out.note_names(&record);
-            }
-            if !rule.pass {
-                record.recognised |= rule.re.is_some();
-                break;
-            }
-            first = at + 1;
+        }
+        if self.is_in_value() && !mem::replace(&mut is_value, true) {
+            out.protect(&mut record);
         }
         out.emit(record);
+        is_value
+    }
+}
+
+impl Stage for Match {
+    fn ignores(&self, record: &Record) -> bool {
+        !record.is_for(&self.keys.on) && self.gap.is_none()
+    }
+
+    fn push(&mut self, record: Record, run: &RunState, out: &mut Sink) {
+        if !record.is_for(&self.keys.on) {
+            self.flush(run, out);
+            return out.emit(record);
+        }
+        let (at, is_empty) = (out.records.len(), record.text.is_empty());
+        let is_value = self.apply(record, run, out);
+        let is_gap = is_value && is_empty && out.records.len() > at;
+        match self.gap.take() {
+            Some(gap) if is_value => out.records.insert(at, gap),
+            Some(gap) => out.account.remove(gap.lines, Fate::Dropped, out.origin),
+            None => {}
+        }
+        self.gap = out.records.pop_if(|_| is_gap);
+    }
+
+    fn flush(&mut self, _: &RunState, out: &mut Sink) {
+        out.records.extend(self.gap.take());
+    }
+
+    fn holds(&self) -> Hold {
+        Hold::Block.when(self.gap.is_some())
     }
 
     fn finish(&mut self, run: &RunState, out: &mut Sink) {
+        self.flush(run, out);
         let totals = Record { fields: mem::take(&mut self.memory).fields, ..Record::default() };
         self.state = START;
         if !run.is_unfinished

@@ -48,13 +48,15 @@ impl Sink {
     }
 
     /// Removes lines that a printed count, or a later repeat of them, stands for.
-    pub(crate) fn fold_away(&mut self, lines: Lines) {
+    pub(crate) fn fold_away(&mut self, mut lines: Lines) {
+        self.cut(lines.take_values_missing_from(None));
         self.account.note(&lines, Fate::Folded, self.origin);
         self.account.show(&lines);
     }
 
     /// Removes lines that the tool's own count will stand for. A guess cannot be sure that one comes.
-    pub(crate) fn count_away(&mut self, lines: Lines, run: &RunState) {
+    pub(crate) fn count_away(&mut self, mut lines: Lines, run: &RunState) {
+        self.cut(lines.take_values_missing_from(None));
         if !run.is_guess {
             return self.fold_away(lines);
         }
@@ -96,6 +98,14 @@ impl Sink {
             self.cut(record.lines.take());
         }
         record.text = text;
+    }
+
+    /// The record is a line of the user's own text, which is shown whole or counts as cut.
+    pub(crate) fn protect(&mut self, record: &mut Record) {
+        record.lines.set_value(&record.text);
+        if let Some(trace) = &mut self.account.trace {
+            trace.values.extend(record.lines.numbers());
+        }
     }
 
     /// Leaves lines out. The marker counts them.

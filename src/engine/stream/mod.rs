@@ -253,7 +253,10 @@ impl Compactor {
         let run =
             RunState { cwd: &self.setup.cwd, budget: self.setup.budget, ..RunState::default() };
         work(&mut self.pipeline, run, &mut self.staged);
-        for record in self.staged.records.drain(..) {
+        for mut record in self.staged.records.drain(..) {
+            // Whatever the stages did, a value that is no longer whole has been cut.
+            let changed = record.lines.take_values_missing_from(Some(&record.text));
+            self.staged.account.note(&changed, Fate::Cut, self.staged.origin);
             if !record.span.is_empty() && self.last_lines.are_hidden() && !record.is_blank() {
                 self.last_lines.note_shown(record.span.end);
             }

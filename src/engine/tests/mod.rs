@@ -1,12 +1,13 @@
 //! The engine's promises, checked for every built-in filter on every recorded case.
 //!
-//! The random tests are seeded. `PROPTEST_CASES=50 cargo test --lib filter::tests` tries more.
+//! The random tests are seeded. `PROPTEST_CASES=50 cargo test --lib engine::tests` tries more.
 
 mod catalog;
 mod fates;
 mod lookalikes;
 mod patterns;
 mod pauses;
+mod values;
 
 use std::path::Path;
 use std::rc::Rc;
