@@ -4,11 +4,12 @@ use std::mem;
 
 use bstr::ByteSlice;
 
-use super::{Compactor, Recall, last_lines, life, pause};
+use super::{Compactor, Recall, Setup, last_lines, life, pause};
 use crate::engine::account::marker::{self, Cut};
 use crate::engine::report::Outcome;
 use crate::engine::stage::RunState;
 use crate::engine::{Results, Tally};
+use crate::text::clip::WORTH_A_MARKER;
 
 /// A cut must save this much more than its marker costs, or it is not made.
 const MIN_GAIN: usize = 8;
@@ -28,6 +29,13 @@ impl Compactor {
             is_unfinished =
                 pipeline.finish(&RunState { is_unfinished, has_ended_well, ..run }, out);
         });
+
+        if !is_unfinished
+            && !self.was_signalled
+            && let Some(uncut) = self.without_its_one_cut(status)
+        {
+            return *self = uncut;
+        }
 
         let outcome = match status {
             None => Outcome::Unknown,
@@ -60,6 +68,26 @@ impl Compactor {
         let left_out = self.staged.account.left_out().into_iter();
         self.tally.left_out = left_out.map(|lines| self.screen.unpaused(lines)).collect();
         self.ready.extend(self.binary.as_mut().map(mem::take).unwrap_or_default());
+    }
+
+    /// The whole run once more with nothing cut, if all that it cut is a line too short to be worth a marker.
+    fn without_its_one_cut(&self, status: Option<i32>) -> Option<Self> {
+        let account = &self.staged.account;
+        let cut = account.total_cut_less(self.report.held_lines());
+        let is_all = |plain: &&Vec<u8>| plain.lines().count() as u64 == account.line_count();
+        let plain = self.plain.as_ref().filter(is_all).filter(|_| self.setup.may_cut)?;
+        if cut.lines != 1 || self.tally.printed.bytes > self.life.printed {
+            return None;
+        }
+        let mut uncut = Self::new(Setup { may_cut: false, ..self.setup.clone() }).ok()?;
+        uncut.staged.account.trace = account.trace.as_ref().map(|_| Box::default());
+        uncut.tally.printed = self.tally.printed.clone();
+        uncut.life.printed = self.life.printed;
+        uncut.feed(plain);
+        uncut.finish(status, &mut "");
+        let costs_little = uncut.ready.len() <= self.report.held_bytes() + WORTH_A_MARKER + 1;
+        uncut.ready.splice(..0, self.ready.iter().copied());
+        (costs_little && uncut.tally.cut.is_empty()).then_some(uncut)
     }
 
     fn compare_with_last_run(&mut self, recall: &mut dyn Recall) {
