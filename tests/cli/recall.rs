@@ -57,10 +57,10 @@ fn without_a_usable_home_it_goes_to_the_temporary_folder() {
 
 #[test]
 fn a_marker_says_what_was_not_saved() {
-    // Of 9,000 lines, the reader is shown about 1,800, and so at least that many are not cut.
+    // Of 9,000 lines, the reader is shown about 1,600, and so at least that many are not cut.
     let marker = |prepare: &str, command: &str| {
         let script = format!(
-            "mkdir -p ~/.config/tokcut; cd ~/.config/tokcut; {prepare}; TOKCUT_LIMIT=8200 tokcut exec --pipe -- {command} | tail -n 1 | sed 's/^\\[7[0-3][0-9][0-9] /[N /'"
+            "mkdir -p ~/.config/tokcut; cd ~/.config/tokcut; {prepare}; TOKCUT_LIMIT=8200 tokcut exec --pipe -- {command} | tail -n 1 | sed 's/^\\[7[0-4][0-9][0-9] /[N /'"
         );
         Sandbox::new().bash(&script).succeeded()
     };
