@@ -1241,14 +1241,14 @@ _tokcut() {
             return 0
             ;;
         tokcut__subcmd__init)
-            opts="-h --agent --all --dry-run --installed-at --uninstall --no-aliases --no-agents --no-caveman --help claude hermes codex copilot gemini opencode pi qwen bash zsh fish other"
+            opts="-h --agent --all --dry-run --installed-at --uninstall --no-aliases --no-agents --no-caveman --help claude hermes codex copilot gemini opencode pi qwen kilo cline droid vibe bash zsh fish other"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
             fi
             case "${prev}" in
                 --agent)
-                    COMPREPLY=($(compgen -W "claude hermes codex copilot gemini opencode pi qwen bash zsh fish other" -- "${cur}"))
+                    COMPREPLY=($(compgen -W "claude hermes codex copilot gemini opencode pi qwen kilo cline droid vibe bash zsh fish other" -- "${cur}"))
                     return 0
                     ;;
                 --installed-at)

@@ -47,7 +47,7 @@ complete -c tokcut -n "__fish_tokcut_using_subcommand exec" -l part -d 'Share on
 complete -c tokcut -n "__fish_tokcut_using_subcommand exec" -l pty -d 'Run it under a PTY, whatever its filter asks for'
 complete -c tokcut -n "__fish_tokcut_using_subcommand exec" -l pipe -d 'Give it a pipe instead of a PTY'
 complete -c tokcut -n "__fish_tokcut_using_subcommand exec" -l raw -d 'Run it as it is, with no wrapping and no filter'
-complete -c tokcut -n "__fish_tokcut_using_subcommand exec" -l wired -d 'A hook put tokcut here: give the user\'s code no terminal that it would not have had'
+complete -c tokcut -n "__fish_tokcut_using_subcommand exec" -l wired -d 'A hook put tokcut here: add no terminal for the user\'s code, and keep an unknown program\'s text'
 complete -c tokcut -n "__fish_tokcut_using_subcommand exec" -l alias -d 'A shell alias runs it: at a person\'s terminal, leave it alone unless it has a view'
 complete -c tokcut -n "__fish_tokcut_using_subcommand exec" -l name-reader -d 'Only print a name for where the line\'s output leads, for a later `--reader`'
 complete -c tokcut -n "__fish_tokcut_using_subcommand exec" -l secret -d 'The output may hold secrets, so save none of it'
@@ -56,7 +56,7 @@ complete -c tokcut -n "__fish_tokcut_using_subcommand exec" -s h -l help -d 'Pri
 complete -c tokcut -n "__fish_tokcut_using_subcommand filter" -l as -d 'The command whose filter to use [default: the generic filter]' -r
 complete -c tokcut -n "__fish_tokcut_using_subcommand filter" -l status -d 'The status that the command ended with; `filter` itself still exits 0' -r
 complete -c tokcut -n "__fish_tokcut_using_subcommand filter" -l part -d 'Share one budget with the other commands of a line: this is the Kth of N, with + in a loop' -r
-complete -c tokcut -n "__fish_tokcut_using_subcommand filter" -l if-known -d 'Take CMD as a shell line, and change only text that a known command of it is sure to have printed'
+complete -c tokcut -n "__fish_tokcut_using_subcommand filter" -l if-known -d 'Take CMD as a shell line, and give a filter only text that its command is sure to have printed'
 complete -c tokcut -n "__fish_tokcut_using_subcommand filter" -l secret -d 'The output may hold secrets, so save none of it'
 complete -c tokcut -n "__fish_tokcut_using_subcommand filter" -s h -l help -d 'Print help'
 complete -c tokcut -n "__fish_tokcut_using_subcommand raw" -l lines -d 'Only these lines, counted from 1: A-B, A-, -B or A' -r
@@ -109,6 +109,10 @@ gemini\t''
 opencode\t''
 pi\t''
 qwen\t''
+kilo\t''
+cline\t''
+droid\t''
+vibe\t''
 bash\t''
 zsh\t''
 fish\t''

@@ -1,5 +1,5 @@
-// tokcut for OpenCode 1 and 2. Both check their permission rules against a rewritten command, so
-// the shell does the rewriting, afterwards. `tokcut init opencode --uninstall` removes this.
+// tokcut for OpenCode 1 and 2, and Kilo. They check their permission rules against a rewritten command,
+// so the shell does the rewriting, afterwards. `tokcut init @AGENT@ --uninstall` removes this.
 
 import { execFile } from "node:child_process"
 
@@ -14,7 +14,7 @@ const TIMEOUT_MS = 5000
  */
 const instructions = (event) =>
   new Promise((resolve) => {
-    const child = execFile(BINARY, ["hook", "opencode"], { timeout: TIMEOUT_MS }, (_, out) => resolve(out))
+    const child = execFile(BINARY, ["hook", "@AGENT@"], { timeout: TIMEOUT_MS }, (_, out) => resolve(out))
     child.stdin?.on("error", () => {}).end(JSON.stringify(event))
   })
     .then((reply) => JSON.parse(reply).instructions ?? "")

@@ -16,7 +16,12 @@ __tokcut_agent_started_this_shell() {
             fi
             ;;
         gemini) [[ $1 == 'shopt -u promptvars '* ]] ;;
-        opencode) [[ $PPID == "${TOKCUT_AGENT_PID-}" ]] ;;
+        droid)
+            # Droid's outer shell only watches over the real one.
+            if [[ $0 == factory-execute-supervisor ]]; then export TOKCUT_AGENT_PID=$$; fi
+            [[ $PPID == "${TOKCUT_AGENT_PID-}" && $0 != factory-execute-supervisor ]]
+            ;;
+        opencode | kilo) [[ $PPID == "${TOKCUT_AGENT_PID-}" ]] ;;
         pi) [[ $PPID == "${TOKCUT_AGENT_PID-}" ]] && __tokcut_leads_group ;;
         qwen) [[ -n ${QWEN_CODE-} ]] && __tokcut_leads_group ;;
         *) return 1 ;;

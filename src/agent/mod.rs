@@ -11,7 +11,9 @@ use anyhow::Result;
 
 use limit::Limits;
 pub(crate) use reader::Reader;
-pub(crate) use table::{AGENTS, CLAUDE, CODEX, COPILOT, GEMINI, HERMES, OPENCODE, PI, QWEN};
+pub(crate) use table::{
+    AGENTS, CLAUDE, CLINE, CODEX, COPILOT, DROID, GEMINI, HERMES, KILO, OPENCODE, PI, QWEN, VIBE,
+};
 
 /// What is known of one agent. How it is wired is up to `host/`.
 pub(crate) struct Agent {
@@ -21,6 +23,7 @@ pub(crate) struct Agent {
     /// Those that `tests/agents/run` installs.
     pub(crate) tested_versions: &'static [&'static str],
     /// Variables that the agent sets for its commands, and that a person's shell does not have.
+    /// `NAME=TEXT` counts only if the value holds that text.
     markers: &'static [&'static str],
     /// The variable that holds the id of the conversation.
     session_variable: Option<&'static str>,

@@ -42,7 +42,11 @@ impl Reader {
     }
 
     fn known_by(variable: impl Fn(&str) -> Option<String>) -> Self {
-        let is_marked = |agent: &&Agent| agent.markers.iter().any(|name| variable(name).is_some());
+        let is_set = |marker: &&str| {
+            let (name, text) = marker.split_once('=').unwrap_or((marker, ""));
+            variable(name).is_some_and(|value| value.contains(text))
+        };
+        let is_marked = |agent: &&Agent| agent.markers.iter().any(is_set);
         let marked = || Some(AGENTS.iter().copied().find(is_marked)?.name.to_owned());
         let name = variable("TOKCUT_AGENT").or_else(marked).unwrap_or_default();
         let own_session = || variable(Agent::named(&name)?.session_variable?);
@@ -73,7 +77,7 @@ mod tests {
             ("hermes", false, 60_000, 50_000),
             ("codex", true, 60_000, 40_000),
             ("copilot", false, 23_500, 900),
-            ("cline", false, 23_500, 8_000),
+            ("cline", false, 23_500, 7_800),
             ("", false, 60_000, 30_000),
         ] {
             let text = Extent { bytes: printed, start: vec![b'7'; printed], ..Extent::default() };
@@ -89,6 +93,11 @@ mod tests {
             ("AI_AGENT=claude-code CLAUDECODE=1 CLAUDE_CODE_SESSION_ID=a", "claude", "a"),
             ("QWEN_CODE=1", "qwen", ""),
             ("CURSOR_AGENT=1", "cursor", ""),
+            ("OPENCODE=1 KILO_PID=7 OPENCODE_SESSION_ID=a", "kilo", "a"),
+            ("CLINE_WRAPPER_PATH=/bin/cline", "cline", ""),
+            (r#"PS1={"py_interpreter_path":"$(which-python)"}"#, "openhands", ""),
+            ("OR_SITE_URL=https://aider.chat", "aider", ""),
+            ("PS1=$ OR_SITE_URL=https://example.com", "", ""),
             ("AI_AGENT=new", "other", ""),
             ("TOKCUT_AGENT=codex HERMES_SESSION_ID=a CODEX_THREAD_ID=b", "codex", "b"),
             ("TOKCUT_AGENT=mine HERMES_SESSION_ID=a", "mine", ""),

@@ -1,13 +1,15 @@
 //! One entry for each agent. `tests/agents/` checks the limits against the agents that it runs.
 
-use anyhow::{Context, bail};
+use std::path::PathBuf;
+
+use anyhow::{Context, Result, bail};
 
 use super::limit::{Limit, Limits};
 use super::{Agent, Archive, ArchiveFormat};
 use crate::sys::dirs::{self, named_or_in_home};
 
 /// Where one agent has started another, a command has the markers of both, and the first here wins.
-pub(crate) static AGENTS: [&Agent; 16] = [
+pub(crate) static AGENTS: [&Agent; 21] = [
     &HERMES,
     &CODEX,
     &CLAUDE,
@@ -15,14 +17,20 @@ pub(crate) static AGENTS: [&Agent; 16] = [
     &QWEN,
     &GEMINI,
     &PI,
+    &KILO,
     &OPENCODE,
     &CLINE,
+    &DROID,
+    &VIBE,
     &known_by("cursor", "Cursor", &["CURSOR_AGENT"]),
     &known_by("vscode", "Copilot in VS Code", &["COPILOT_AGENT"]),
     &known_by("antigravity", "Antigravity", &["ANTIGRAVITY_AGENT"]),
     &known_by("augment", "Augment", &["AUGMENT_AGENT"]),
     &known_by("goose", "Goose", &["GOOSE_TERMINAL"]),
     &known_by("amp", "Amp", &["AMP_CURRENT_THREAD_ID"]),
+    // Neither sets a variable for this purpose.
+    &known_by("openhands", "OpenHands", &["PS1=py_interpreter_path"]),
+    &known_by("aider", "Aider", &["OR_SITE_URL=aider.chat"]),
     &known_by("other", "Another agent", &["AI_AGENT"]),
 ];
 
@@ -94,10 +102,17 @@ pub(crate) static OPENCODE: Agent = Agent {
     markers: &["OPENCODE"],
     session_variable: Some("OPENCODE_SESSION_ID"),
     limits: Limits::always(Limit::bytes(50 << 10).with_lines(2_000)),
-    folder: || {
-        Ok(dirs::config_home().context("HOME is not set to an absolute path")?.join("opencode"))
-    },
+    folder: || in_config_home("opencode"),
     history: None,
+};
+
+pub(crate) static KILO: Agent = Agent {
+    name: "kilo",
+    title: "Kilo",
+    tested_versions: &["7.7.7"],
+    markers: &["KILO_PID"],
+    folder: || in_config_home("kilo"),
+    ..OPENCODE
 };
 
 pub(crate) static PI: Agent = Agent {
@@ -123,10 +138,46 @@ pub(crate) static QWEN: Agent = Agent {
     history: None,
 };
 
-static CLINE: Agent = Agent {
-    limits: Limits::always(Limit::characters(8_000)),
-    ..known_by("cline", "Cline", &["CLINE_ACTIVE"])
+pub(crate) static CLINE: Agent = Agent {
+    name: "cline",
+    title: "Cline",
+    tested_versions: &["3.0.76"],
+    // The last is that of the editor's extension.
+    markers: &["CLINE_CONNECTOR_CLI_LAUNCH", "CLINE_WRAPPER_PATH", "CLINE_ACTIVE"],
+    session_variable: None,
+    // The limit is 8,000, and includes a line of Cline's own.
+    limits: Limits::always(Limit::characters(7_800)),
+    folder: || named_or_in_home("CLINE_DIR", ".cline"),
+    history: None,
 };
+
+pub(crate) static DROID: Agent = Agent {
+    name: "droid",
+    title: "Droid",
+    tested_versions: &["0.215.0"],
+    markers: &["TOKCUT_DROID_SESSION"],
+    session_variable: Some("TOKCUT_DROID_SESSION"),
+    // Of longer output it keeps both ends, and the lines that hold words such as "error".
+    limits: Limits::always(Limit::characters(12_000)),
+    folder: || Ok(named_or_in_home("FACTORY_HOME_OVERRIDE", "")?.join(".factory")),
+    history: None,
+};
+
+pub(crate) static VIBE: Agent = Agent {
+    name: "vibe",
+    title: "Mistral Vibe",
+    tested_versions: &["3.0.2"],
+    markers: &["VIBE_APP_SERVER_BIN"],
+    session_variable: None,
+    // The limit is 16,000, of a result that is written as JSON.
+    limits: Limits::always(Limit::characters(14_000).with_preview(8_000)),
+    folder: || named_or_in_home("VIBE_HOME", ".vibe"),
+    history: None,
+};
+
+fn in_config_home(name: &str) -> Result<PathBuf> {
+    Ok(dirs::config_home().context("HOME is not set to an absolute path")?.join(name))
+}
 
 /// An agent that is not wired. It may type into a terminal, and must not be taken for a person.
 const fn known_by(

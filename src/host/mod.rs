@@ -15,7 +15,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 
-use crate::agent::Agent;
+use crate::agent::{Agent, KILO, OPENCODE};
 use crate::caveman::Mode;
 use crate::sys::shell::quote;
 use crate::sys::{dirs, programs};
@@ -26,15 +26,19 @@ pub(crate) use install::wiring::{FileChange, Status, Wiring};
 use install::{edit, wiring};
 use routes::shell::Shell;
 
-pub(crate) const HOSTS: [&dyn Description; 11] = [
+pub(crate) const HOSTS: [&dyn Description; 15] = [
     &agents::claude::Claude,
     &agents::hermes::Hermes,
     &agents::codex::Codex,
     &agents::copilot::Copilot,
     &agents::gemini::Gemini,
-    &agents::opencode::OpenCode,
+    &agents::opencode::OpenCode(&OPENCODE),
     &agents::pi::Pi,
     &agents::qwen::Qwen,
+    &agents::opencode::OpenCode(&KILO),
+    &agents::cline::Cline,
+    &agents::droid::Droid,
+    &agents::vibe::Vibe,
     &Shell::Bash,
     &Shell::Zsh,
     &Shell::Fish,
@@ -128,9 +132,20 @@ pub(crate) fn is_path_only(host: &dyn Description, installation: &Installation) 
     !host.is_agent() && status().is_ok_and(|status| status == Status::Wired)
 }
 
-/// To be called when the caveman setting has changed. Only Codex holds the rules as fixed text.
+/// Brings the rules that wired agents hold as fixed text in line with the caveman setting.
 pub(crate) fn refresh_rules() -> Result<()> {
-    agents::codex::refresh_rules().context("cannot update the rules of Codex")
+    let installation = Installation::new()?;
+    let refresh = |agent: &dyn Description| {
+        let wiring = agent.wiring(&installation)?;
+        let mut changes = wiring.install_changes()?;
+        changes.retain(FileChange::updates_settings);
+        wiring.install(&changes)
+    };
+    let is_due =
+        |it: &&dyn Description| it.fixed_mode().is_some() && is_touched(*it, &installation);
+    HOSTS.into_iter().filter(is_due).try_for_each(|agent| {
+        refresh(agent).with_context(|| format!("cannot update the rules of {}", agent.title()))
+    })
 }
 
 /// What a wiring is made from.
@@ -163,11 +178,19 @@ impl Installation {
         template.replace("@TOKCUT@", &quote(&self.binary))
     }
 
-    /// A JSON file of hooks, with a call of `tokcut hook` in place of `"@COMMAND@"`.
-    /// The call succeeds even if the program is gone.
+    /// A plugin in JavaScript, with the program's path in it.
+    fn fill_plugin(&self, template: &str) -> Result<String> {
+        Ok(template.replace("\"@TOKCUT@\"", &serde_json::to_string(&self.binary)?))
+    }
+
+    /// A call of `tokcut hook` that succeeds even if the program is gone.
+    fn hook_command(&self, caller: &str) -> String {
+        self.fill(&format!("@TOKCUT@ hook {caller} || true"))
+    }
+
+    /// A JSON or TOML file of hooks, with that call in place of `"@COMMAND@"`.
     fn fill_hooks(&self, template: &str, caller: &str) -> Result<String> {
-        let command = self.fill(&format!("@TOKCUT@ hook {caller} || true"));
-        Ok(template.replace("\"@COMMAND@\"", &serde_json::to_string(&command)?))
+        Ok(template.replace("\"@COMMAND@\"", &serde_json::to_string(&self.hook_command(caller))?))
     }
 
     /// Whether plain `tokcut` runs this program.

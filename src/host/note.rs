@@ -1,5 +1,7 @@
 //! The fixed note that tells an agent what it is reading.
 
+use super::Installation;
+use crate::caveman::{DefaultMode, Level, Mode};
 use crate::sys::settings::{self, Settings};
 
 const NOTE: &str = include_str!("../../integrations/note.txt").trim_ascii_end();
@@ -11,8 +13,13 @@ pub(super) fn for_hook() -> Option<String> {
     for_file().filter(|_| !settings::switched_off())
 }
 
-/// A file outlasts this process's variables, so only the setting counts.
-pub(super) fn for_file() -> Option<String> {
+/// The note and the rules for a file. That outlasts this process's variables, so only settings count.
+pub(super) fn fixed_text(installation: &Installation) -> Option<String> {
+    let mode = DefaultMode::load().mode.filter(|_| installation.caveman);
+    with_rules(for_file(), mode.and_then(Mode::level).map(Level::rules))
+}
+
+fn for_file() -> Option<String> {
     Settings::load_quietly().agents.note.then(|| NOTE.to_owned())
 }
 

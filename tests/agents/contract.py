@@ -20,6 +20,20 @@ def copies_of_note(request):
     return json.dumps(request).count(NOTE)
 
 
+def check_subagent(agent, tool, **args):
+    """A call of `tool` starts a subagent, which runs two commands."""
+
+    def is_parents(request):
+        return "Hand it over" in json.dumps(request)
+
+    start = [{"tool": tool, "args": args}]
+    agent.model.script_for = lambda request: start if is_parents(request) else ["git status"] * 2
+    requests = agent.wire().ask("Hand it over", *agent.any_command)
+    own = [request for request in requests if not is_parents(request)]
+    assert all(is_compact_status(result) for result in agent.results(own[2]))
+    assert [copies_of_note(request) for request in own[1:3]] == [1, 1]
+
+
 class Contract:
     def test_output_is_compact_and_can_be_recalled(self, agent):
         check_compaction_and_recall(agent.wire(), agent.any_command, agent.marker_program)
@@ -35,10 +49,12 @@ class Contract:
     def test_output_that_fills_the_largest_budget_arrives_whole(self, agent):
         write(agent.home / ".config/tokcut/config.toml", "[budget]\nread = 900000\n")
         lines = [f"line {n} of a change that is long enough to pass a limit\n" for n in range(3000)]
-        write(agent.project / "test_cart.py", "".join(lines))
+        write(
+            agent.project / "test_cart.py", "".join(lines[: 700 if agent.has_small_limit else None])
+        )
         (diff,) = agent.wire().call("git diff", options=agent.any_command)
         shown = [int(number) for number in re.findall(r"\+line (\d+) of", diff.text)]
-        assert len(shown) > 200 and " lines cut: " in diff.text
+        assert len(shown) > (100 if agent.has_small_limit else 200) and " lines cut: " in diff.text
         assert not re.search("truncated|too large|omitted|showing lines", diff.text, re.IGNORECASE)
 
     def test_each_request_has_the_note_and_the_rules_once(self, agent):

@@ -43,6 +43,8 @@ class Agent:
     # How a marker names tokcut, if not by its path.
     marker_program = None
     runs_substitutions = True
+    # Whether the noisy test prints more than the agent shows its model.
+    has_small_limit = False
 
     def __init__(self, folder, model):
         self.model, self.home, self.project = model, folder / "home", folder / "project"
@@ -125,7 +127,8 @@ def is_compact_status(result):
 
 
 def check_compaction_and_recall(agent, options=(), program=None):
-    passing, failing, recalled = agent.call("git status", "pytest", "{marker}", options=options)
+    recall = "{marker} --lines 150-250" if agent.has_small_limit else "{marker}"
+    passing, failing, recalled = agent.call("git status", "pytest", recall, options=options)
     assert is_compact_status(passing), passing
     assert failing.failed
     assert "41 == 42" in failing.text and "1 failed" in failing.text

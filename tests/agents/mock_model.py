@@ -26,6 +26,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 # `exec` is Codex's code mode, in which the model writes a script.
 SHELL_TOOLS = ["terminal", "Bash", "bash", "shell", "run_shell_command", "exec_command", "exec"]
+SHELL_TOOLS += ["Execute", "run_commands"]
 SCRIPT = "text(JSON.stringify(await tools.exec_command({})))"
 CALL_ID = re.compile(r"call_mock(\d{4})")
 MARKER = re.compile(r"\d lines? cut: ([^\]]+ raw \w+)\]")
@@ -59,6 +60,10 @@ def call_for(step, call_id, shell, body):
     args["command"] = args["command"].replace("{marker}", marker)
     if "description" in offered_tools(body)[shell].get("parameters", {}).get("required", []):
         args["description"] = "step"
+    if shell == "Execute":
+        args = {"summary": "Run the step", "riskLevel": "low", "riskLevelReason": "a test"} | args
+    if shell == "run_commands":
+        args = {"commands": [args["command"]]}
     if shell.startswith("exec"):
         # Codex hands back what there is after 10 s, which a busy machine can need.
         args |= {"cmd": args.pop("command"), "yield_time_ms": 30_000}
@@ -175,7 +180,7 @@ class Handler(BaseHTTPRequestHandler):
         if protocol is None:
             return self.reply(404, {"error": {"message": "not found"}})
         self.server.requests.append(body)
-        call = next_call(self.server.script, body)
+        call = next_call(self.server.script_for(body), body)
         whole, events = protocol(body.get("model", "mock"), call, self.server.answer(body))
         if body.get("stream") or path.endswith(":streamGenerateContent"):
             return self.send(200, "text/event-stream", "".join(map(server_sent_event, events)))
@@ -201,6 +206,7 @@ class MockModel(ThreadingHTTPServer):
         super().__init__(("127.0.0.1", 0), Handler)
         self.url = f"http://127.0.0.1:{self.server_port}"
         self.script = []
+        self.script_for = lambda request: self.script
         self.answer = lambda request: "MOCK_DONE"
         self.requests = []
         threading.Thread(target=self.serve_forever, args=[0.01], daemon=True).start()

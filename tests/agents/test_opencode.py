@@ -1,4 +1,4 @@
-"""OpenCode 1 and 2, whichever were asked for."""
+"""OpenCode 1 and 2 and Kilo, whichever were asked for."""
 
 import json
 import os
@@ -15,13 +15,13 @@ class OpenCode(Agent):
 
     def configure(self, **permissions):
         for feature in ["AUTOUPDATE", "MODELS_FETCH", "DEFAULT_PLUGINS", "LSP_DOWNLOAD"]:
-            self.env[f"OPENCODE_DISABLE_{feature}"] = "1"
+            self.env[f"{self.name.upper()}_DISABLE_{feature}"] = "1"
         self.env |= {"npm_config_offline": "true", "npm_config_registry": self.model.url}
         options = {"baseURL": f"{self.model.url}/v1", "apiKey": "dummy"}
         provider = {"npm": "@ai-sdk/openai-compatible", "options": options, "models": {"m": {}}}
         config = {"model": "mock/m", "small_model": "mock/m", "provider": {"mock": provider}}
         config |= {"enabled_providers": ["mock"], "share": "disabled", "permission": permissions}
-        write(self.home / ".config/opencode/opencode.json", config)
+        write(self.home / f".config/{self.name}/{self.name}.json", config)
         return self
 
     def converse(self, prompt, *options):
@@ -41,10 +41,14 @@ class OpenCode2(OpenCode):
     run_options = ("--standalone",)
 
 
+class Kilo(OpenCode):
+    name, title = "kilo", "Kilo"
+
+
 ASKED_FOR = [
     kind
-    for kind, variable in [(OpenCode, "TOKCUT_TEST_OPENCODE"), (OpenCode2, "TOKCUT_TEST_OPENCODE2")]
-    if variable in os.environ
+    for kind in (OpenCode, OpenCode2, Kilo)
+    if f"TOKCUT_TEST_{(kind.package or kind.name).upper()}" in os.environ
 ]
 
 
@@ -73,7 +77,7 @@ def test_each_command_of_a_line_is_compacted_and_recorded_with_its_status(agent,
     assert is_compact_status(Result(both.text, False))
     ledger = (agent.home / ".local/state/tokcut/ledger.jsonl").read_text().splitlines()
     records = [json.loads(line) for line in ledger]
-    assert [(it["agent"], it["status"]) for it in records] == [("opencode", 0), ("opencode", 1)]
+    assert [(it["agent"], it["status"]) for it in records] == [(agent.name, 0), (agent.name, 1)]
     assert records[0]["session"].startswith("ses")
 
 

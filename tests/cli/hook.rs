@@ -25,6 +25,9 @@ fn no_input_or_argument_fails_or_gets_an_answer_by_mistake() {
         &["copilot"],
         &["qwen"],
         &["pi"],
+        &["cline"],
+        &["droid"],
+        &["vibe"],
         &["codex-shell"],
     ] {
         for input in inputs {
@@ -163,6 +166,34 @@ fn no_command_is_rewritten_where_any_of_qwens_settings_turn_code_mode_on() {
     ] {
         assert_eq!([rewrites(file, false), rewrites(file, true)], [true, false], "{file}");
     }
+}
+
+#[test]
+fn no_command_is_rewritten_in_a_session_of_droid_that_can_run_scripts() {
+    let sandbox = Sandbox::new();
+    for (session, mode) in [("a", "direct_only"), ("b", "direct_and_script"), ("c", "script_only")]
+    {
+        let settings = json!({"toolExecutionMode": mode}).to_string();
+        sandbox.write(&format!("home/.factory/sessions/-app/{session}.settings.json"), settings);
+        let line =
+            format!("printf 'git status' | TOKCUT_DROID_SESSION={session} tokcut hook droid-shell");
+        assert_eq!(sandbox.bash(&line).succeeded().contains(" exec "), session == "a", "{mode}");
+    }
+}
+
+#[test]
+fn vibes_result_keeps_its_status_and_both_streams_or_else_stays() {
+    let sandbox = Sandbox::new();
+    let reason = |id: &str, stdout: &str, text: &str| {
+        let output = json!({"command": "git status", "stdout": stdout, "stderr": "warned\n", "returncode": 7});
+        let event = json!({"tool_call_id": id, "tool_output": output, "tool_output_text": text});
+        hook(&sandbox, "vibe", event)["reason"].take()
+    };
+    let (bold, untouched) = ("\x1b[1mbold\x1b[0m\n", "was_truncated: False");
+    assert_eq!(reason("a", bold, untouched), "bold\n[stderr]\nwarned\n[exit code 7]");
+    assert_eq!(reason("a", "plain\n", untouched), Value::Null);
+    assert_eq!(reason("typescript:1:a", bold, untouched), Value::Null);
+    assert_eq!(reason("a", bold, "was_truncated: True"), Value::Null);
 }
 
 #[test]

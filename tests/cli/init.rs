@@ -316,7 +316,8 @@ fn doctor_and_the_manual_name_the_versions_that_the_agents_tests_install() {
     let report = sandbox.tokcut(&["doctor"]).succeeded();
     assert_eq!(report.matches("(tested: ").count(), AGENTS.len(), "{report}");
     for (name, versions) in &*AGENTS {
-        let line = report.lines().find(|line| line.to_lowercase().starts_with(name)).unwrap();
+        let is_its = |line: &&str| line.to_lowercase().split(' ').take(2).any(|word| word == *name);
+        let line = report.lines().find(is_its).unwrap();
         assert!(line.contains(&format!("(tested: {})", versions.join(", "))), "{line}");
     }
 }
@@ -343,6 +344,39 @@ fn an_upgrade_remembers_what_was_left_out_or_uninstalled() {
     assert!(said.contains("Claude Code: left out") && said.contains("Codex: wired"), "{said}");
     init(&["--uninstall"]);
     assert!(init(&[]).contains("Claude Code: wired"));
+}
+
+#[test]
+fn droids_hooks_go_wherever_the_users_own_would_hide_them_and_come_out_again() {
+    let sandbox = Sandbox::new();
+    let (settings, hooks) = ("home/.factory/settings.json", "home/.factory/hooks.json");
+    let group = |command: &str| format!(r#"{{"hooks": [{{"command": "{command}"}}]}}"#);
+    let (mine, moved) = (group("mine"), group("/old/tokcut hook droid || true"));
+    sandbox.write(settings, format!(r#"{{"hooks": {{"Stop": [{mine}]}}}}"#));
+    sandbox.write(hooks, format!(r#"{{"SessionStart": [{mine}, {moved}]}}"#));
+    for _ in 0..2 {
+        sandbox.tokcut(&["init", "droid"]).succeeded();
+        let copies = [settings, hooks].map(|file| sandbox.read(file).matches("hook droid").count());
+        assert!(copies == [2, 1] && !sandbox.read(hooks).contains("/old/"), "{copies:?}");
+    }
+    for file in [settings, hooks] {
+        sandbox.write(file, sandbox.read(file).replace("mine", "changed"));
+    }
+    sandbox.tokcut(&["init", "droid", "--uninstall"]).succeeded();
+    let left = |file| serde_json::from_str::<serde_json::Value>(&sandbox.read(file)).unwrap();
+    let changed = serde_json::json!([{"hooks": [{"command": "changed"}]}]);
+    assert_eq!(left(settings), serde_json::json!({"hooks": {"Stop": changed}}));
+    assert_eq!(left(hooks), serde_json::json!({"SessionStart": changed}));
+}
+
+#[test]
+fn vibe_is_not_wired_where_one_more_table_would_spoil_the_users_hooks() {
+    let sandbox = Sandbox::new();
+    let (file, text) = ("home/.vibe/hooks.toml", "hooks = [{ name = \"guard\" }]\n");
+    sandbox.write(file, text);
+    let done = sandbox.tokcut(&["init", "vibe"]);
+    assert!(!done.status.success() && (done.stdout + &done.stderr).contains("[[hooks]]"));
+    assert_eq!(sandbox.read(file), text);
 }
 
 #[test]

@@ -10,13 +10,12 @@ use regex::Regex;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use crate::agent::{Agent, COPILOT, Reader};
+use crate::agent::{Agent, COPILOT};
 use crate::host::doctor::trial;
 use crate::host::hook::{Call, Event};
-use crate::host::routes::after_tool;
+use crate::host::routes::after_tool::{self, Ended};
 use crate::host::{Description, Installation, Trial, Wiring, read_settings};
 use crate::run::Split;
-use crate::sys::settings;
 
 const HOOKS: &str = include_str!("../../../integrations/copilot/hooks.json");
 
@@ -66,13 +65,10 @@ impl Description for Copilot {
             "toolArgs": {"command": trial::LINE},
             "toolResult": {"textResultForLlm": format!("{}\n{ending}", trial::RAW)},
         });
-        let mut hook = trial.command("sh");
-        hook.args(["-c", r#"printf %s "$1" | "$0" hook copilot"#, &installation.binary]);
-        let reply = trial.output(hook.arg(event.to_string()))?;
-        let reply: Value = serde_json::from_str(&reply).unwrap_or_default();
+        let reply = trial.hook(&installation.binary, self.name(), &event)?;
         let text = reply["modifiedResult"]["textResultForLlm"].as_str().unwrap_or_default();
         trial::ensure_compact(text.trim_end_matches(ending))?;
-        Ok(Some("after each command has run, with no PTY".into()))
+        Ok(Some(after_tool::CONDITION.into()))
     }
 
     fn answer(&self, call: &mut Call) -> Option<String> {
@@ -93,7 +89,7 @@ impl Description for Copilot {
 }
 
 fn compact_result(input: &Input) -> Option<String> {
-    if input.tool_name != "bash" || settings::switched_off() {
+    if input.tool_name != "bash" {
         return None;
     }
     let result = input.tool_result["textResultForLlm"].as_str()?;
@@ -105,10 +101,9 @@ fn compact_result(input: &Input) -> Option<String> {
         Some(preview) => saved_output(Path::new(&preview[1]))?,
         None => shown.into(),
     };
-    let mut reader = Reader::named(COPILOT.name);
-    reader.session = input.event.session_id.clone();
-    let line = input.tool_args["command"].as_str()?;
-    let compact = after_tool::compact(line, &output, status, &input.cwd, &reader)?;
+    let (line, session) = (input.tool_args["command"].as_str()?, &input.event.session_id);
+    let ended = Ended { line, output: &output, status, cwd: &input.cwd, session };
+    let compact = ended.compact_for(&COPILOT)?;
     Some(format!("{}{}", compact.strip_suffix('\n').unwrap_or(&compact), &ending[0]))
 }
 

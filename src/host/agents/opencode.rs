@@ -1,8 +1,8 @@
-//! OpenCode 1 and 2: one plugin file for both, which needs no setting.
+//! OpenCode 1 and 2, and Kilo, which is built on it: one plugin file for all, which needs no setting.
 
 use anyhow::Result;
 
-use crate::agent::{Agent, OPENCODE};
+use crate::agent::Agent;
 use crate::host::doctor::trial;
 use crate::host::hook::{Call, Event};
 use crate::host::routes::agent_shell::{self, AgentShell};
@@ -10,15 +10,15 @@ use crate::host::{Description, Installation, Trial, Wiring, note};
 
 const PLUGIN: &str = include_str!("../../../integrations/opencode/tokcut.js");
 
-pub(crate) struct OpenCode;
+pub(crate) struct OpenCode(pub(crate) &'static Agent);
 
 impl Description for OpenCode {
     fn agent(&self) -> Option<&'static Agent> {
-        Some(&OPENCODE)
+        Some(self.0)
     }
 
     fn wiring(&self, installation: &Installation) -> Result<Wiring> {
-        let (root, shell) = (OPENCODE.folder()?, AgentShell::new(&OPENCODE, "tokcut")?);
+        let (root, shell) = (self.0.folder()?, AgentShell::new(self.0, "tokcut")?);
         let mut wiring = Wiring::new(self.name(), &root);
         shell.add_to(&mut wiring, installation);
         wiring.own(root.join("plugins/tokcut.js"), shell.fill_plugin(PLUGIN, installation)?);
@@ -27,7 +27,7 @@ impl Description for OpenCode {
     }
 
     fn try_out(&self, _: &Installation, trial: &Trial) -> Result<Option<String>> {
-        let shell = AgentShell::new(&OPENCODE, "tokcut")?;
+        let shell = AgentShell::new(self.0, "tokcut")?;
         for name in agent_shell::shells_in_use() {
             trial.compacts(shell.trial_shell(trial, name).args(["-c", trial::LINE]))?;
         }

@@ -8,6 +8,7 @@ use std::process::{Command, Stdio};
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, ensure};
+use serde_json::Value;
 use tempfile::TempDir;
 
 use crate::sys::atomic;
@@ -59,6 +60,18 @@ impl Trial {
         let complaint = String::from_utf8_lossy(&done.stderr);
         ensure!(done.status.success(), "{program} failed ({}): {}", done.status, complaint.trim());
         Ok(String::from_utf8_lossy(&done.stdout).into_owned())
+    }
+
+    /// What tokcut prints for these arguments and this input.
+    pub(crate) fn answer(&self, binary: &str, args: &[&str], input: &str) -> Result<String> {
+        let script = r#"printf %s "$0" | "$@""#;
+        self.output(self.command("sh").args(["-c", script, input, binary]).args(args))
+    }
+
+    /// The reply of an agent's hook; null if there is none.
+    pub(crate) fn hook(&self, binary: &str, agent: &str, event: &Value) -> Result<Value> {
+        let reply = self.answer(binary, &["hook", agent], &event.to_string())?;
+        Ok(serde_json::from_str(&reply).unwrap_or_default())
     }
 
     pub(crate) fn compacts(&self, command: &mut Command) -> Result<()> {

@@ -230,9 +230,9 @@ fn without_entries(path: &Path, edit: &dyn Edit, text: Option<Vec<u8>>) -> Resul
 }
 
 impl FileChange {
-    /// Whether the file named tokcut before this change.
-    pub(crate) fn was_wired(&self) -> bool {
-        self.old.as_deref().is_some_and(names_tokcut)
+    /// Whether it is to the user's file in the host's own folder, which named tokcut already.
+    pub(crate) fn updates_settings(&self) -> bool {
+        self.site == 0 && self.entries.is_some() && self.old.as_deref().is_some_and(names_tokcut)
     }
 
     pub(crate) fn verb(&self) -> &'static str {

@@ -60,8 +60,9 @@ impl AgentShell {
         template: &str,
         installation: &Installation,
     ) -> Result<String> {
-        let with_script = template.replace("\"@SCRIPT@\"", &serde_json::to_string(&self.path)?);
-        Ok(with_script.replace("\"@TOKCUT@\"", &serde_json::to_string(&installation.binary)?))
+        let named = template.replace("@AGENT@", self.agent.name);
+        installation
+            .fill_plugin(&named.replace("\"@SCRIPT@\"", &serde_json::to_string(&self.path)?))
     }
 
     /// Whether the agent that started this process will send its commands through the script.

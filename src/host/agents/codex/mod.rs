@@ -5,13 +5,12 @@ mod running;
 mod script;
 mod tokens;
 
-use std::path::Path;
 use std::{env, fs};
 
 use anyhow::{Context, Result};
 
 use crate::agent::{Agent, CODEX};
-use crate::caveman::{DefaultMode, Level, Mode};
+use crate::caveman::Mode;
 use crate::host::doctor::trial;
 use crate::host::hook::Call;
 use crate::host::install::edit::CodexConfig;
@@ -101,17 +100,6 @@ fn ensure_other_settings_fit(config: &CodexConfig) -> Result<()> {
     Ok(())
 }
 
-/// Brings the rules in Codex's settings in line with the caveman setting, if Codex is wired.
-pub(crate) fn refresh_rules() -> Result<()> {
-    if !Path::new(&shell()?.path).exists() {
-        return Ok(());
-    }
-    let wiring = Codex.wiring(&Installation::new()?)?;
-    let mut changes = wiring.install_changes()?;
-    changes.retain(|change| change.path.ends_with("config.toml") && change.was_wired());
-    wiring.install(&changes)
-}
-
 fn code_mode_filters<'a>() -> impl Iterator<Item = &'a str> {
     CODE_MODE_FILTERS.lines().filter(|line| !line.starts_with('#')).flat_map(str::split_whitespace)
 }
@@ -121,13 +109,11 @@ fn shell() -> Result<AgentShell> {
 }
 
 fn config(shell: &AgentShell, installation: &Installation) -> CodexConfig {
-    let mode = DefaultMode::load().mode.filter(|_| installation.caveman);
-    let rules = mode.and_then(Mode::level).map(Level::rules);
     CodexConfig {
         script_variables: ["BASH_ENV", ZSH_VARIABLE],
         script: shell.path.clone(),
         is_script: agent_shell::is_script,
-        instructions: note::with_rules(note::for_file(), rules),
+        instructions: note::fixed_text(installation),
     }
 }
 

@@ -1,10 +1,11 @@
-//! Strings under a top-level key of a JSON settings file.
+//! Strings and hooks in the lists of a JSON settings file.
 
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow, bail};
 use jsonc_parser::ParseOptions;
-use jsonc_parser::cst::{CstNode, CstObject, CstObjectProp, CstRootNode};
+use jsonc_parser::cst::{CstArray, CstNode, CstObject, CstObjectProp, CstRootNode};
+use jsonc_parser::json;
 
 use super::{Edit, change_text, decode};
 
@@ -24,10 +25,7 @@ impl Edit for JsonEntries {
             self.drop_abandoned(&document);
             let (name, key, wanted) = &self.list;
             let section = section_or_new(&root, name)?;
-            let list = match property(&section, key) {
-                Some(old) => old.array_value().with_context(|| format!("{key} is not a list"))?,
-                None => section.array_value_or_set(key),
-            };
+            let list = list_or_new(&section, key)?;
             self.drop_ours(list.elements(), wanted);
             let present: Vec<String> = list.elements().into_iter().filter_map(string).collect();
             for item in wanted.iter().filter(|item| !present.contains(item)) {
@@ -83,6 +81,68 @@ impl JsonEntries {
     }
 }
 
+/// One hook for each of `events`, in the form that Claude Code's settings have.
+pub(crate) struct JsonHooks {
+    /// The key that the events are under, if they are not at the top.
+    pub(crate) section: Option<&'static str>,
+    pub(crate) events: Vec<&'static str>,
+    pub(crate) command: String,
+}
+
+impl Edit for JsonHooks {
+    fn add(&self, text: &[u8]) -> Result<Vec<u8>> {
+        change_text(text, |text| {
+            let document = parse(text)?;
+            let root = document.object_value_or_set();
+            let events = self.section.map_or(Ok(root.clone()), |it| section_or_new(&root, it))?;
+            for event in &self.events {
+                let list = list_or_new(&events, event)?;
+                let is_current = |(_, command): &(_, String)| *command == self.command;
+                let (current, old): (Vec<_>, _) = self.ours(&list).partition(is_current);
+                old.into_iter().for_each(|(group, _)| group.remove());
+                if current.is_empty() {
+                    let command = self.command.as_str();
+                    list.append(json!({"hooks": [{"type": "command", "command": command}]}));
+                }
+            }
+            Ok(document.to_string())
+        })
+    }
+
+    fn remove(&self, text: &[u8]) -> Result<Vec<u8>> {
+        change_text(text, |text| {
+            let document = parse(text)?;
+            let Some(root) = document.object_value() else { return Ok(text.into()) };
+            let section = self.section.and_then(|name| property(&root, name));
+            let events = section.as_ref().map_or(Some(root), CstObjectProp::object_value);
+            for event in events.iter().flat_map(CstObject::properties) {
+                for (group, _) in event.array_value().iter().flat_map(|list| self.ours(list)) {
+                    group.remove();
+                    drop_if_empty(event.clone());
+                    section.clone().into_iter().for_each(drop_if_empty);
+                }
+            }
+            Ok(document.to_string())
+        })
+    }
+
+    fn entries(&self) -> String {
+        format!("hooks for {}", self.events.join(" and "))
+    }
+}
+
+impl JsonHooks {
+    /// Each group that holds only a hook of any copy of tokcut, and its command.
+    fn ours(&self, groups: &CstArray) -> impl Iterator<Item = (CstNode, String)> {
+        let arguments = &self.command[self.command.rfind(" hook ").unwrap_or(0)..];
+        groups.elements().into_iter().filter_map(move |group| {
+            let hooks = group.to_serde_value()?.get_mut("hooks")?.take();
+            let command = hooks[0]["command"].as_str().filter(|_| hooks[1].is_null())?;
+            command.ends_with(arguments).then(|| (group, command.to_owned()))
+        })
+    }
+}
+
 /// The values of a settings file; null if it is empty or does not parse.
 pub(crate) fn read_json(bytes: &[u8]) -> serde_json::Value {
     let document = decode(bytes).and_then(|text| parse(&text));
@@ -120,6 +180,13 @@ fn section_or_new(root: &CstObject, name: &str) -> Result<CstObject> {
     match property(root, name) {
         Some(section) => section.object_value().with_context(|| format!("{name} is not an object")),
         None => Ok(root.object_value_or_set(name)),
+    }
+}
+
+fn list_or_new(object: &CstObject, key: &str) -> Result<CstArray> {
+    match property(object, key) {
+        Some(list) => list.array_value().with_context(|| format!("{key} is not a list")),
+        None => Ok(object.array_value_or_set(key)),
     }
 }
 

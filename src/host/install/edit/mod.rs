@@ -9,7 +9,7 @@ use anyhow::Result;
 
 use crate::sys::text_file::{decode, encode_like};
 pub(crate) use codex_config::CodexConfig;
-pub(crate) use json::{JsonEntries, read_json};
+pub(crate) use json::{JsonEntries, JsonHooks, read_json};
 pub(crate) use marked_lines::MarkedLines;
 pub(crate) use yaml::{EnabledPlugin, yaml_list};
 
