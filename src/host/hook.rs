@@ -70,7 +70,8 @@ pub(super) struct Event {
     /// Whether a context is new, resumed, forked or compacted.
     pub(super) source: String,
     /// Set in a subagent, which starts anew after its own compaction.
-    agent_id: Option<String>,
+    pub(super) agent_id: Option<String>,
+    pub(super) tool_input: Value,
 }
 
 impl Event {

@@ -1,5 +1,5 @@
 import pytest
-from contract import Contract
+from contract import Contract, check_subagent
 from harness import Agent, Result, check_verdicts, is_compact_status, tool_messages, write
 
 
@@ -53,3 +53,7 @@ def test_each_command_of_a_line_is_compacted(agent):
 
 def test_a_prompt_switches_caveman_on(agent):
     assert agent.copies_of_rules(agent.wire().ask("talk like caveman")[0], "full") == 1
+
+
+def test_a_subagent_gets_the_note(agent):
+    check_subagent(agent, "task", agent_type="task", name="a", description="a", prompt="Look.")

@@ -1,5 +1,5 @@
 import pytest
-from contract import Contract
+from contract import Contract, check_subagent
 from harness import Agent, Result, check_verdicts, write
 
 ANY_COMMAND = ("--approval-mode", "yolo")
@@ -66,3 +66,20 @@ def test_verdicts_are_unchanged(agent, options):
 
 def test_a_prompt_switches_caveman_on(agent):
     assert agent.copies_of_rules(agent.wire().ask("talk like caveman")[0], "full") == 1
+
+
+def test_a_subagent_gets_the_note(agent):
+    check_subagent(agent, "invoke_agent", agent_name="generalist", prompt="Look.")
+
+
+@pytest.mark.parametrize("decision", ["allow", "deny", "ask_user"])
+def test_the_verdict_on_a_subagent_is_unchanged(agent, decision):
+    rule = f'[[rule]]\ntoolName = "invoke_agent"\ndecision = "{decision}"\npriority = 100\n'
+    write(agent.home / ".gemini/policies/mine.toml", f'{rule}argsPattern = "generalist"\n')
+    write(agent.home / ".gemini/policies/shell.toml", RULE.format("git status", "allow"))
+    step = {"tool": "invoke_agent", "args": {"agent_name": "generalist", "prompt": "Look."}}
+    agent.model.script_for = (
+        lambda request: [] if "Look." in str(request["contents"][0]) else [step]
+    )
+    (plain,), (wired,) = agent.call(step), agent.wire().call(step)
+    assert wired.failed == (decision != "allow") and wired.text.startswith(plain.text)

@@ -1,5 +1,5 @@
 import pytest
-from contract import Contract, copies_of_note
+from contract import Contract, check_subagent, copies_of_note
 from harness import HINT, Agent, Result, check_verdicts, tool_messages, write
 
 SETTINGS = {
@@ -77,3 +77,8 @@ def test_a_script_reads_raw_output_until_qwen_ends(agent, where):
 
 def test_a_prompt_switches_caveman_on(agent):
     assert agent.copies_of_rules(agent.wire().ask("talk like caveman")[0], "full") == 1
+
+
+def test_a_subagent_gets_the_note(agent):
+    task = {"subagent_type": "general-purpose", "description": "a", "prompt": "Look."}
+    check_subagent(agent, "agent", **task, run_in_background=False)

@@ -14,7 +14,7 @@ use crate::agent::{Agent, COPILOT};
 use crate::host::doctor::trial;
 use crate::host::hook::{Call, Event};
 use crate::host::routes::after_tool::{self, Ended};
-use crate::host::{Description, Installation, Trial, Wiring, read_settings};
+use crate::host::{Description, Installation, Trial, Wiring, note, read_settings};
 use crate::run::Split;
 
 const HOOKS: &str = include_str!("../../../integrations/copilot/hooks.json");
@@ -31,6 +31,8 @@ static SAVED: LazyLock<Regex> =
 #[serde(default, rename_all = "camelCase")]
 struct Input {
     cwd: String,
+    /// Set at the start of a subagent.
+    agent_name: Option<String>,
     tool_name: String,
     tool_args: Value,
     tool_result: Value,
@@ -81,6 +83,7 @@ impl Description for Copilot {
         let (event, conversation) = (&input.event, input.event.conversation());
         let text = match &event.prompt {
             Some(prompt) => conversation.prompt(prompt),
+            None if input.agent_name.is_some() => note::for_hook(),
             None if event.source.is_empty() => None,
             None => event.opening(&conversation, true),
         };

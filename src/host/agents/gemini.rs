@@ -4,6 +4,7 @@ use std::path::Path;
 
 use anyhow::{Result, bail, ensure};
 use bstr::ByteSlice;
+use serde_json::json;
 
 use crate::agent::{Agent, GEMINI};
 use crate::host::doctor::trial;
@@ -11,7 +12,7 @@ use crate::host::hook::{Call, Event};
 use crate::host::install::edit::{Edit, MarkedLines};
 use crate::host::install::wiring;
 use crate::host::routes::agent_shell::{self, AgentShell};
-use crate::host::{Description, Installation, Trial, Wiring, embed};
+use crate::host::{Description, Installation, Trial, Wiring, embed, note};
 
 const EXTENSION: [(&str, &str); 2] = embed!("gemini": "gemini-extension.json", "hooks/hooks.json");
 const FOLDER: &str = "extensions/tokcut";
@@ -53,6 +54,13 @@ impl Description for Gemini {
         let text = match event.name.as_str() {
             "SessionStart" => event.opening(&event.conversation(), compacts),
             "BeforeAgent" => event.conversation().prompt(event.prompt.as_deref()?),
+            // No hook can tell a subagent from its parent, so the note goes with its task.
+            "BeforeTool" if compacts => {
+                let (mut input, note) = (event.tool_input, note::for_hook()?);
+                input["prompt"] = format!("{}\n\n{note}", input["prompt"].as_str()?).into();
+                let reply = json!({"hookEventName": event.name, "tool_input": input});
+                return Some(json!({"hookSpecificOutput": reply}).to_string());
+            }
             _ => None,
         };
         Some(event.context(text)?.to_string())

@@ -13,6 +13,7 @@ use crate::host::install::edit::MarkedLines;
 use crate::host::routes::agent_shell::AgentShell;
 use crate::host::routes::shell::Shell;
 use crate::host::{Description, Installation, Trial, Wiring, embed, note, read_settings, text_of};
+use crate::store;
 use crate::sys::shell::quote;
 
 const EXTENSION: [(&str, &str); 2] = embed!("qwen": "qwen-extension.json", "hooks/hooks.json");
@@ -72,7 +73,11 @@ impl Description for Qwen {
         let text = match event.name.as_str() {
             "Launch" => return is_in_code_mode().then(|| "code mode".into()),
             "SessionStart" => event.opening(&event.conversation(), compacts()),
-            "SubagentStart" if compacts() => note::for_hook(),
+            // What the hook at a subagent's start says never reaches one in the foreground.
+            "PostToolUse" if event.agent_id.is_some() && compacts() => {
+                let subagent = format!("{} {}", event.session_id, event.agent_id.as_ref()?);
+                note::for_hook().filter(|_| store::is_first(&subagent))
+            }
             // This also comes after each tool call, with an empty prompt.
             "UserPromptSubmit" => {
                 event.conversation().prompt(event.prompt.as_deref().filter(|it| !it.is_empty())?)
