@@ -54,8 +54,9 @@ __tokcut() {
         "$@"
     elif ! typeset -f "$1" >/dev/null; then
         "$__tokcut_binary" "${__options[@]}" -- "$@"
-    elif [[ ${__options[*]} != *--as* && ($1 == grep || $1 == find || $1 == rg) ]]; then
-        "$@" | "$__tokcut_binary" filter "${__options[@]:2}" --as "$(printf '%q ' "$@")"
+    elif [[ $1 == grep || $1 == find || $1 == rg ]]; then
+        if [[ ${__options[*]} != *--as* ]]; then __options+=(--as "$(printf '%q ' "$@")"); fi
+        "$@" | "$__tokcut_binary" filter "${__options[@]:2}"
         # shellcheck disable=SC2154 # zsh sets it.
         return "${PIPESTATUS[0]-${pipestatus[1]}}"
     else

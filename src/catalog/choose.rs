@@ -55,6 +55,12 @@ impl Catalog {
         }
     }
 
+    /// The choice for the lines that `picker` takes from `source`, if they cannot be source text.
+    pub(crate) fn picked(&self, source: &Choice, picker: &Choice) -> Option<Choice> {
+        let filter = picker.picks.as_ref().filter(|_| picker.is_worth_wrapping())?;
+        source.is_own_text().then(|| self.named(filter, &picker.args))
+    }
+
     /// The filter for output that any of these commands may have printed. `None` if one of them
     /// must not be cut.
     pub(crate) fn mixed(&self, choices: &[&Choice]) -> Option<Choice> {
@@ -196,6 +202,7 @@ impl Catalog {
             if role.reads_only_its_input() {
                 choice.one_line |= role.definition.one_line;
                 choice.relays_only.extend_from_slice(&role.definition.relays_only);
+                choice.picks = choice.picks.or(role.definition.picks.clone());
             }
         }
         Some(choice)
@@ -299,6 +306,7 @@ impl Choice {
             known: true,
             relays: false,
             relays_only: Vec::new(),
+            picks: None,
             silent: false,
             one_line: false,
             lists: false,

@@ -41,6 +41,8 @@ pub(crate) struct Choice {
     pub(crate) relays: bool,
     /// It passes on some lines of its input, as `grep` does, and those of these filters keep theirs.
     relays_only: Vec<String>,
+    /// The filter for lines that it picks from a command's own text.
+    picks: Option<String>,
     /// It prints nothing but errors.
     pub(crate) silent: bool,
     /// It prints a single line.
@@ -105,6 +107,11 @@ impl Choice {
 
     pub(crate) fn is_build(&self) -> bool {
         self.purpose == Purpose::Build
+    }
+
+    /// Whether its filter takes the output for a tool's or a program's own text, and for no file's.
+    fn is_own_text(&self) -> bool {
+        self.is_worth_wrapping() && self.is_build() && !self.verbatim && !self.is_exact
     }
 
     /// Whether the output is a tool's report on a test run or a build.

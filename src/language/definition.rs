@@ -29,6 +29,8 @@ pub(crate) struct Definition {
     pub(crate) relays: bool,
     /// It prints some of the lines of its input, which keep their filter if it is one of these.
     pub(crate) relays_only: List<String>,
+    /// The filter for the lines that it picks from a build, a script or a log.
+    pub(crate) picks: Option<String>,
     /// A regex for the operands of a relay, a line each, when none of them is a file to read.
     pub(crate) relay_operands: Option<String>,
     /// It prints nothing but errors.

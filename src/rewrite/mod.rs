@@ -27,8 +27,9 @@ pub(crate) const MAX_LINE_BYTES: usize = 64 << 10;
 
 struct Wrap<'a> {
     command: &'a Command,
-    /// The earlier stage of the pipeline whose output it passes on.
-    relayed: Option<&'a Command>,
+    /// The stage whose output it passes on, then any that picks lines from that. Empty if the
+    /// command's own words give its filter.
+    relayed: Vec<&'a Command>,
     choice: Choice,
 }
 
@@ -68,9 +69,10 @@ pub(crate) fn insertions(line: &str, catalog: &Catalog, program: &str) -> Vec<In
         if line.runs_unseen_code {
             text = sourced::guarded(&text, &command.words[0]);
         }
-        if let Some(source) = relayed {
+        if !relayed.is_empty() {
+            let stages: Vec<_> = relayed.iter().map(|stage| shell::join(&stage.words)).collect();
             // A newline would start the body of a pending here-document in some shells.
-            let like = shell::join(&source.words).replace('\n', " ");
+            let like = stages.join(" | ").replace('\n', " ");
             text += &format!("--as {} ", shell::quote(&like));
         }
         if !choice.is_exact && (count > 1 || *is_in_loop) {
@@ -193,7 +195,7 @@ fn wrap<'a>(stages: &'a [Stage], line: &ShellLine, catalog: &Catalog) -> Result<
     if !wrap.choice.is_worth_wrapping() {
         return Err(wrap.choice.why_not_wrapped());
     }
-    if wrap.relayed.is_none() && !catalog.can_run(&wrap.choice, &wrap.command.words[0]) {
+    if wrap.relayed.is_empty() && !catalog.can_run(&wrap.choice, &wrap.command.words[0]) {
         return Err("it is not a program on PATH".into());
     }
     Ok(wrap)
@@ -202,23 +204,27 @@ fn wrap<'a>(stages: &'a [Stage], line: &ShellLine, catalog: &Catalog) -> Result<
 /// Only a pipeline's last stage is wrapped, so every other stage reads the real bytes.
 fn trace<'a>(stages: &'a [Stage], line: &ShellLine, catalog: &Catalog) -> Option<Wrap<'a>> {
     let command = stages.last()?.as_ref().filter(|command| command.is_wrappable)?;
-    let mut source: Option<(&Command, Choice)> = None;
+    let mut source: Option<(Vec<&Command>, Choice)> = None;
     let mut secret = false;
     for stage in stages {
         source = stage.as_ref().map(|stage| {
             let choice = through_shell(catalog.choose(&stage.words), catalog);
             secret |= choice.secret;
-            match source.take() {
-                Some((first, earlier))
-                    if !stage.reads_elsewhere && choice.relays_from(&earlier) =>
-                {
-                    (first, earlier.relayed_by(&choice))
-                }
-                _ => (stage, choice),
+            let Some((mut chain, earlier)) = source.take().filter(|_| !stage.reads_elsewhere)
+            else {
+                return (vec![stage], choice);
+            };
+            if choice.relays_from(&earlier) {
+                (chain, earlier.relayed_by(&choice))
+            } else if let Some(picked) = catalog.picked(&earlier, &choice) {
+                chain.push(stage);
+                (chain, picked)
+            } else {
+                (vec![stage], choice)
             }
         });
     }
-    let (source, mut choice) = source?;
+    let (mut relayed, mut choice) = source?;
     // A compound command or a substitution may feed the pipeline, and an unknown program may be
     // a shell that is given a here-document.
     let has_hidden_source =
@@ -227,7 +233,9 @@ fn trace<'a>(stages: &'a [Stage], line: &ShellLine, catalog: &Catalog) -> Option
         || (choice.io != Io::Raw
             && has_hidden_source
             && *line.has_secret.get_or_init(|| secrets::is_among(&line.all_commands, catalog)));
-    let relayed = (source.offset != command.offset).then_some(source);
+    if relayed[0].offset == command.offset {
+        relayed.clear();
+    }
     Some(Wrap { command, relayed, choice })
 }
 

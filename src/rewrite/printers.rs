@@ -59,7 +59,7 @@ pub(crate) fn printers(line: &str, catalog: &Catalog) -> Option<(Vec<Printer>, F
         match trace(stages, &parsed, catalog) {
             Some(wrap) if wrap.choice.silent && stages.len() == 1 => {}
             Some(wrap) => {
-                let words = wrap.relayed.unwrap_or(wrap.command).words.clone();
+                let words = wrap.relayed.first().unwrap_or(&wrap.command).words.clone();
                 printers.push(Printer::Command(words, wrap.choice.into()));
             }
             None => printers.push(Printer::Unknown),

@@ -121,3 +121,17 @@ fn the_lists_of_several_commands_are_folded_afterwards() {
         "?? src/\nsrc/shop/a.py:\n1:x = 1\n2:\tx  = 2\n\nsrc/shop/: a.py b.py c.py\n"
     );
 }
+
+#[test]
+fn lines_that_grep_picks_from_a_script_are_folded_and_those_from_a_file_are_not() {
+    let sandbox = Sandbox::new();
+    let line = |n| format!("\x1b[31mpackages/shop/src/checkout/cart.ts({n},1): error\n");
+    let text: String = (1..7).map(line).collect();
+    sandbox.write("work/errors", &text);
+    sandbox.program("check.sh", "cat errors; echo done");
+    let folded = rewritten(&sandbox, "check.sh | grep error | head");
+    assert!(
+        folded.starts_with("[6 lines start with \"packages/shop/src/checkout/cart.ts(\":]\n1,1)")
+    );
+    assert_eq!(rewritten(&sandbox, "cat errors | grep error | head"), text);
+}
