@@ -64,18 +64,27 @@ impl Catalog {
     /// The filter for output that any of these commands may have printed. `None` if one of them
     /// must not be cut.
     pub(crate) fn mixed(&self, choices: &[&Choice]) -> Option<Choice> {
-        let are_lists = choices.iter().all(|it| (it.lists || it.one_line) && !it.excluded);
-        if are_lists && choices.iter().any(|choice| choice.is_worth_wrapping()) {
-            let secret = choices.iter().any(|choice| choice.secret);
-            return Some(Choice { secret, runs: choices.len(), ..self.named(LISTS, &[]) });
+        let are_all = |is_so: fn(&Choice) -> bool| {
+            choices.iter().all(|it| (is_so(it) || it.one_line) && !it.excluded)
+                && choices.iter().any(|it| it.is_worth_wrapping())
+        };
+        let filter = if are_all(|it| it.lists) {
+            LISTS
+        } else if are_all(Choice::is_own_text) {
+            GENERIC
+        } else {
+            PLAIN
+        };
+        let secret = choices.iter().any(|choice| choice.secret);
+        let mut mixed = Choice { secret, ..self.named(filter, &[]) };
+        if filter != PLAIN {
+            return Some(Choice { runs: choices.len(), free_text: filter == GENERIC, ..mixed });
         }
-        let mut mixed = self.named(PLAIN, &[]);
         for &choice in choices {
             let choice = self.unasked(choice.clone());
             if choice.io == Io::Raw || choice.unbounded {
                 return None;
             }
-            mixed.secret |= choice.secret;
             mixed.verbatim |= choice.verbatim;
             mixed.purpose = if choice.is_build() { mixed.purpose } else { choice.purpose };
         }

@@ -153,7 +153,7 @@ pub(crate) fn through_shell(mut choice: Choice, catalog: &Catalog) -> Choice {
     let is_remote = choice.is_remote;
     let mut choice = match (sole_source(line, catalog), whole) {
         (Some((_, inner)), _) if inner.known => inner.within(choice.io),
-        (_, Some(lists)) if !lists.is_exact => lists.within(choice.io),
+        (_, Some(whole)) if !whole.is_exact => whole.within(choice.io),
         _ if is_remote && choice.is_left_alone => choice.within(Io::Raw),
         _ => choice,
     };

@@ -3,8 +3,8 @@
 //! The output is divided at the lines that the line's `echo`s printed, then around commands that
 //! print a single line, and then at the first line of each command whose filter knows it
 //! (`begins`). A part gets a filter only if one command printed all of it, or several that are of
-//! one form (`appendable`). Any other part is taken as lists or as an unknown program's, or stays as
-//! it is if a command that hooks leave alone may have printed some of it.
+//! one form (`appendable`). Any other part is taken as lists, a script's or an unknown program's, or
+//! stays as it is if a command that hooks leave alone may have printed some of it.
 
 use std::io::{self, Write};
 use std::ops::Range;

@@ -54,7 +54,7 @@ fn an_echo_that_may_be_another_commands_text_divides_nothing() {
 #[test]
 fn a_chain_ends_at_the_first_echo_that_did_not_run() {
     check("pytest && echo '== lint ==' && ruff check", Some(1), "pytest[F\n]");
-    check("pytest && echo '== lint =='; ruff check", Some(1), "plain[F\n]");
+    check("pytest && echo '== lint =='; ruff check", Some(1), "generic[F\n]");
 }
 
 #[test]
@@ -78,7 +78,7 @@ fn a_command_that_prints_one_line_takes_one() {
 fn commands_of_one_form_share_a_filter() {
     check("nl -ba a | sed -n 1,9p; nl -ba b", None, "nl[1\n2\n]");
     check("grep -rn a .; grep -rl b .", None, "several-lists[1\n2\n]");
-    check("cargo test; cargo test", None, "plain[1\n2\n]");
+    check("cargo test; cargo test", None, "generic[1\n2\n]");
 }
 
 #[test]
