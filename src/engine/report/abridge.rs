@@ -16,7 +16,7 @@ const MAX_NEIGHBOURS: usize = 200;
 struct Line<'a> {
     text: &'a [u8],
     may_fold: bool,
-    /// A diagnostic keeps its whole place, which the reader goes to next.
+    /// A diagnostic keeps its file's name in one piece, since the reader goes there next.
     is_finding: bool,
 }
 
@@ -69,11 +69,13 @@ fn shared_start<'a>(lines: &[Line<'a>]) -> Option<(usize, &'a [u8])> {
     let mut best = None;
     let mut most = MIN_SAVED;
     let neighbours = lines.iter().take(MAX_NEIGHBOURS);
-    for (line, count) in neighbours.take_while(|line| line.may_fold && !line.is_finding).zip(1..) {
+    for (line, count) in neighbours.take_while(|line| line.may_fold).zip(1..) {
         let common = start.iter().zip(line.text).take_while(|(one, other)| one == other).count();
         // Each line keeps something of its own.
         let common = common.min(line.text.len().saturating_sub(1));
-        start = &start[..start[..common].rfind_byteset("/:(\t").map_or(0, |end| end + 1)];
+        let shared = &start[..common];
+        let end = if line.is_finding { shared.find(":") } else { shared.rfind_byteset("/:(\t") };
+        start = &start[..end.map_or(0, |end| end + 1)];
         let is_indented = start.starts_with(b"  ") || start.starts_with(b"\t");
         if start.len() < MIN_START || is_indented || start.find_byteset("/\t").is_none() {
             break;
@@ -104,6 +106,19 @@ mod tests {
         );
         let source = format!("def a():\n{steps}def b():\n{steps}");
         assert_eq!(compact(&source), source);
+    }
+
+    #[test]
+    fn diagnostics_share_only_a_whole_file_name() {
+        let error =
+            |file, n| format!("packages/shop/src/checkout/{file}.ts({n},1): error TS{n}: No.\n");
+        let compact = |input: String| replay(&setup("tsc"), input, Some(1)).to_string();
+        let one_file = compact((1..6).map(|n| error(0, n)).collect());
+        assert!(
+            one_file
+                .starts_with("[5 lines start with \"packages/shop/src/checkout/0.ts:\":]\n1:1: ")
+        );
+        assert!(compact((1..6).map(|n| error(n, n)).collect()).starts_with("packages/"));
     }
 
     #[test]
