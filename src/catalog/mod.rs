@@ -3,6 +3,7 @@
 pub(crate) mod case;
 mod choose;
 mod custom;
+mod stand_in;
 pub(crate) mod trust;
 mod view;
 mod words;
