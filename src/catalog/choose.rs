@@ -7,7 +7,7 @@ use super::words::{Arguments, inline_script, is_program, names, program_of};
 use super::{Catalog, Choice};
 use crate::engine;
 use crate::language::args::{self, glob};
-use crate::language::{Definition, GENERIC, Io, Source};
+use crate::language::{Definition, GENERIC, Io, PLAIN, Source};
 
 const MAX_WRAPPERS: usize = 8;
 
@@ -59,6 +59,7 @@ impl Catalog {
         let definition = self.library.named(filter).and_then(|source| Definition::of(source).ok());
         let Definition { commands, wanted, .. } = definition.unwrap_or_default();
         match &commands[..] {
+            [] if filter == PLAIN => "(no filter, plain)".into(),
             [] if filter == GENERIC => "(no filter)".into(),
             [] => filter.into(),
             [first, _, ..] if first.replace(' ', "-") != filter => {
@@ -267,31 +268,19 @@ impl Choice {
             typed: String::new(),
             io: if asks_for_help { Io::Raw } else { device(definition, args) },
             known: true,
-            relays: false,
-            relays_only: Vec::new(),
-            picks: None,
-            silent: false,
-            one_line: false,
-            lists: false,
-            script: None,
-            is_remote: false,
             begins: definition.begins.to_vec(),
-            secret: false,
-            runs_scripts: false,
             speaks_for_itself: definition.speaks_for_itself,
-            is_left_alone: false,
-            excluded: false,
             free_text: definition.free_text,
             sized: args::any_given(&definition.window_if, args),
             is_partial: args::any_given(&definition.partial_if, args),
             appendable: definition.appendable,
-            for_any_program: false,
             verbatim: definition.verbatim,
             is_exact: definition.exact,
             unbounded: definition.unbounded,
             purpose: definition.budget,
             args: args.into(),
             runs: 1,
+            ..Self::default()
         }
     }
 

@@ -30,7 +30,7 @@ pub(crate) struct Catalog {
 }
 
 /// What to do with one command.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub(crate) struct Choice {
     pub(crate) filter: String,
     /// The filter's words for this command, such as `git log -p`. None are taken from the arguments.
