@@ -135,7 +135,11 @@ impl Catalog {
             let io = device(&candidate.definition, &args[..args.len() - inner.len()]);
             cautions.is_left_alone |= io == Io::Raw;
             if candidate.definition.remote_shell {
-                let script = Some(inner.join(" "));
+                // Each hop parses the line again, and needs no quotes that would bound their number.
+                let hops = inner.iter().flat_map(|word| word.split_whitespace());
+                let hops = hops.filter(|word| word.contains(candidate.command)).count();
+                let script =
+                    Some(if hops < MAX_WRAPPERS { inner.join(" ") } else { String::new() });
                 return Some(Choice { script, is_remote: true, ..self.unknown(argv) }.within(io));
             }
             let mut choice = self.known(inner, depth - 1, report, cautions)?.within(io);

@@ -148,11 +148,12 @@ pub(crate) fn sole_source(line: &str, catalog: &Catalog) -> Option<(Vec<String>,
 pub(crate) fn through_shell(mut choice: Choice, catalog: &Catalog) -> Choice {
     let Some(line) = &choice.script else { return choice };
     let secret = choice.secret || secrets::is_anywhere_in(line, catalog);
-    let whole = printers(line, catalog).and_then(|(printers, _)| mixed(&printers, catalog));
+    let printers = printers(line, catalog).map(|(printers, _)| printers).unwrap_or_default();
+    let whole = mixed(&printers, catalog);
     choice.is_left_alone |= whole.as_ref().is_none_or(Choice::is_for_reading);
     let is_remote = choice.is_remote;
-    let mut choice = match (sole_source(line, catalog), whole) {
-        (Some((_, inner)), _) if inner.known => inner.within(choice.io),
+    let mut choice = match (printers.as_slice(), whole) {
+        ([Printer::Command(_, inner)], _) if inner.known => inner.clone().within(choice.io),
         (_, Some(whole)) if !whole.is_exact => whole.within(choice.io),
         _ if is_remote && choice.is_left_alone => choice.within(Io::Raw),
         _ => choice,

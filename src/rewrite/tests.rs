@@ -129,6 +129,7 @@ fn the_end_of_a_pipeline_gets_the_filter_of_what_it_relays() {
 #[test]
 fn lines_past_the_limits_are_refused() {
     check(&format!("ls {}", "x".repeat(MAX_LINE_BYTES)));
+    check(&format!("{}ls", "ssh box ".repeat(5000)));
     check(&format!("{}ls", "((a) );".repeat(5000)));
     check(&format!("ls {}{}", "$(".repeat(5000), ")".repeat(5000)));
     check(&format!("{}ls{}", "if true; then ".repeat(2000), "; fi".repeat(2000)));
