@@ -28,6 +28,14 @@ pub(super) fn is_replaced_by(old: &[u8], new: &[u8], announced: bool) -> bool {
     announced || is_padded || has_gauge(old) || is_activity(old, new) || has_same_words(old, new)
 }
 
+/// Whether it may be a row of a table in a file whose lines end in a bare carriage return. Such rows
+/// differ only in numbers, as frames do.
+pub(super) fn is_data(row: &[u8]) -> bool {
+    let has_cells =
+        row.contains(&b'\t') || row.windows(2).any(|it| b",;".contains(&it[0]) && it[1] != b' ');
+    has_cells || !(row.iter().any(u8::is_ascii_alphabetic) || has_gauge(row))
+}
+
 /// Whether a row opens as errors and warnings do, with `error:` or `ValueError:` or the like.
 pub(super) fn is_message(row: &[u8]) -> bool {
     let Some((label, text)) = row[..row.len().min(200)].split_once_str(": ") else { return false };

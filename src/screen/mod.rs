@@ -62,12 +62,7 @@ pub(crate) struct Screen {
 impl Screen {
     pub(crate) fn new(mode: Mode) -> Self {
         let unpainter = Unpainter::new(mode == Mode::Painted);
-        Self {
-            mode,
-            window: Window::new(mode == Mode::WideTerminal),
-            escape: Escape::default(),
-            unpainter,
-        }
+        Self { mode, window: Window::new(mode), escape: Escape::default(), unpainter }
     }
 
     /// The lines that come out do not depend on how the bytes are split between calls.

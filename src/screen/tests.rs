@@ -198,5 +198,8 @@ fn binary_is_told_from_text() {
 fn exact_text_loses_only_escapes_and_redraws() {
     let file = b"dos\r\n\r\ntwice\r\r\nold\rmac\r\rend \t\n\x0c\x07\0\x0e caf\xe9 ^[[31m\nlast\r";
     check(Mode::Exact, file, file);
+    for table in ["1,bob\r2,bob\r", "a\t1\ra\t2\r", "1.5\r2.5\r"] {
+        check(Mode::Exact, table, table);
+    }
     check(Mode::Exact, "\x1b[1m10%\r100%\x1b[m\r\n|\x08/\x08ok", "100%\r\nok");
 }

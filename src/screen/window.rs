@@ -10,7 +10,7 @@ use super::erased::Erased;
 use super::escape::Control;
 use super::row::{Line, ScreenRow};
 use super::width::{columns, offset_before, offset_of};
-use super::{WIDE, frame};
+use super::{Mode, WIDE, frame};
 
 /// A longer line is broken into pieces of this size.
 pub(crate) const LONGEST_LINE: usize = 2 << 20;
@@ -24,6 +24,8 @@ const MAX_HELD_ROW_BYTES: usize = 16 << 10;
 pub(super) struct Window {
     /// The program was told that rows have [`WIDE`] columns.
     is_wide: bool,
+    /// The text may be a file's own.
+    is_exact: bool,
     /// Never empty.
     rows: VecDeque<ScreenRow>,
     row: usize,
@@ -50,8 +52,9 @@ pub(super) struct Window {
 }
 
 impl Window {
-    pub(super) fn new(is_wide: bool) -> Self {
-        Self { is_wide, rows: VecDeque::from([ScreenRow::default()]), ..Self::default() }
+    pub(super) fn new(mode: Mode) -> Self {
+        let (is_wide, is_exact) = (mode == Mode::WideTerminal, mode == Mode::Exact);
+        Self { is_wide, is_exact, rows: VecDeque::from([ScreenRow::default()]), ..Self::default() }
     }
 
     pub(super) fn write(&mut self, mut text: &[u8]) {
@@ -94,6 +97,7 @@ impl Window {
         if returns > 0 && self.row + 1 == self.rows.len() {
             let row = &mut self.rows[self.row];
             if row.text.len() > MAX_HELD_ROW_BYTES
+                || (self.is_exact && !row.announced && frame::is_data(&row.text))
                 || !frame::is_replaced_by(row.visible(), &text, row.announced)
             {
                 (row.returns, row.is_overrun) = (returns, true);
