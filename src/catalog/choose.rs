@@ -166,6 +166,7 @@ impl Catalog {
         }
         for role in &roles {
             choice.silent |= role.definition.silent && is_bare;
+            choice.is_session |= role.definition.session;
             choice.lists |= role.definition.lists;
             if role.reads_only_its_input() {
                 choice.one_line |= role.definition.one_line;

@@ -48,6 +48,8 @@ pub(crate) struct Choice {
     pub(crate) silent: bool,
     /// It prints a single line.
     pub(crate) one_line: bool,
+    /// It shows a prompt, unless it is given its input.
+    pub(crate) is_session: bool,
     /// It never prints a bare file.
     lists: bool,
     /// The line that it runs, if it is a shell with `-c` or on another machine.

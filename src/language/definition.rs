@@ -39,6 +39,8 @@ pub(crate) struct Definition {
     pub(crate) one_line: bool,
     /// It prints paths, numbered matches, diffs or a few words of its own, and never a bare file.
     pub(crate) lists: bool,
+    /// It shows a prompt, and so is left alone, unless the line gives it its input.
+    pub(crate) session: bool,
     /// Hooks do not wrap it, unless a filter or the `include` setting is for it.
     pub(crate) left_alone: bool,
     /// Regexes for the first line of its output.
@@ -107,6 +109,7 @@ impl Definition {
         self.silent
             || self.one_line
             || self.left_alone
+            || self.session
             || self.lists
             || !self.relays_only.is_empty()
     }

@@ -226,6 +226,7 @@ fn trace<'a>(stages: &'a [Stage], line: &ShellLine, catalog: &Catalog) -> Option
         });
     }
     let (mut relayed, mut choice) = source?;
+    choice.is_left_alone |= choice.is_session && stages.len() == 1 && !command.reads_elsewhere;
     // A compound command or a substitution may feed the pipeline, and an unknown program may be
     // a shell that is given a here-document.
     let has_hidden_source =

@@ -306,6 +306,8 @@ fn any_program_that_can_be_run_is_wrapped_unless_it_is_left_alone_on_purpose() {
         "timeout 9 claude -p hello",
         "docker exec -it web frobnicate",
         "pgrep -f serve",
+        "bash; »bash <steps; echo ls | »bash",
+        "cut -d= -f2 .env; /opt/acme auth token",
         "env | cut -d= -f2",
         "bash <<E\npass show a\nE",
     ]);
