@@ -35,7 +35,8 @@ impl Catalog {
             PLAIN
         };
         let secret = choices.iter().any(|choice| choice.secret);
-        let mut mixed = Choice { secret, ..self.named(filter, &[]) };
+        let sized = choices.iter().any(|choice| choice.is_window());
+        let mut mixed = Choice { secret, sized, ..self.named(filter, &[]) };
         if filter != PLAIN {
             return Some(Choice { runs: choices.len(), free_text: filter == GENERIC, ..mixed });
         }
