@@ -1,4 +1,4 @@
-//! The stages that filters are made of. `docs/filters.md` describes their keys.
+//! The stages that filters are made of. `docs/filter-reference.md` describes their keys.
 
 mod abridge;
 mod count;
