@@ -2,6 +2,7 @@
 
 use std::mem;
 
+use bstr::ByteSlice;
 use foldhash::HashMap;
 
 use crate::language::template::{quote, split_path};
@@ -82,10 +83,12 @@ impl Index {
     }
 
     fn text(&self) -> Vec<u8> {
-        let mut text = if self.entries.is_empty() {
-            Vec::new()
-        } else {
-            format!("[{}:]\n", self.heading).into()
+        let mut text = match &self.entries[..] {
+            [] => return Vec::new(),
+            [(name, count)] => {
+                return format!("[{}: {} {count}]\n", self.heading, quote(name).as_bstr()).into();
+            }
+            _ => format!("[{}:]\n", self.heading).into_bytes(),
         };
         for neighbours in self.entries.chunk_by(|(a, _), (b, _)| split_path(a).0 == split_path(b).0)
         {
