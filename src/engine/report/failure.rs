@@ -154,6 +154,10 @@ impl<'a> Failure<'a> {
 
     fn message_of(&self, error: &Range<usize>) -> Vec<&'a [u8]> {
         let lines = self.text_of(error).map(|at| self.lines[at].text);
+        // What the test printed follows without the message's margin.
+        let has_margin = |line: &[u8]| line.starts_with(b"E ");
+        let first_has_margin = lines.clone().next().is_some_and(has_margin);
+        let lines = lines.take_while(|line| has_margin(line) || !first_has_margin);
         // In a diff, the changed lines say what is wrong.
         let changed = lines.clone().skip(1).filter(|line| is_changed(line));
         let later: Vec<_> = if changed.clone().count() > 1 {

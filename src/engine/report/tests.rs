@@ -254,6 +254,17 @@ fn causes_are_taken_by_how_different_they_are_and_the_rest_is_counted() {
 }
 
 #[test]
+fn what_a_test_printed_is_no_part_of_its_message() {
+    let failure = |n: usize| {
+        let error = format!("E   {}Error: {}", word(n), word(n * 77));
+        let printed = format!("--- Captured stdout call ---\n{}", "noise ".repeat(90));
+        format!("{0} test_{n} {0}\n{error}\n{printed}", "_".repeat(30))
+    };
+    let output = failed("pytest", (0..30).map(failure));
+    assert!(output.contains("FAILED test_") && !output.contains("; stdout call"), "{output}");
+}
+
+#[test]
 fn a_few_failures_are_shown_whole() {
     let output = failed("pytest", pytest(5, |it| (format!("lib/a.py:{it}"), "KeyError: 1".into())));
     assert_eq!(output.matches("lib/step.py").count(), 30, "{output}");
