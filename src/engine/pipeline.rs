@@ -73,7 +73,12 @@ impl Pipeline {
     fn feed(&mut self, at: usize, first: usize, run: &RunState, out: &mut Sink) -> &mut dyn Stage {
         let (stage, origin) = &mut self.stages[at];
         let ignored = out.records[first..].iter().take_while(|it| stage.ignores(it)).count();
-        if first + ignored < out.records.len() {
+        out.origin = *origin;
+        if first + ignored + 1 == out.records.len()
+            && let Some(only) = out.records.pop()
+        {
+            stage.push(only, run, out);
+        } else if first + ignored < out.records.len() {
             self.passing.extend(out.records.drain(first + ignored..));
             for record in self.passing.drain(..) {
                 out.origin = *origin;

@@ -14,7 +14,8 @@ use super::pattern::{self, Pattern};
 /// After this many lines, the set has paid for its building.
 const BULK_LINES: usize = 400;
 /// The memory for one set's states. A full cache is emptied, which costs only time.
-const CACHE_BYTES: usize = 2 << 20;
+const CACHE_BYTES: usize = 1 << 20;
+const MAX_REMEMBERED: usize = 512;
 const NEVER: &str = r"^[a&&b]";
 
 #[derive(Default)]
@@ -58,6 +59,8 @@ impl PatternSet {
 pub(super) struct Together {
     dfa: DFA,
     cache: Cache,
+    /// The line that was searched last, which rules that pass it on ask about again, and its result.
+    text: Option<Vec<u8>>,
     found: regex_automata::PatternSet,
 }
 
@@ -71,15 +74,18 @@ impl Together {
         let config = DFA::config().match_kind(MatchKind::All).cache_capacity(CACHE_BYTES);
         let dfa = DFA::builder().configure(config).build_from_nfa(nfa).ok()?;
         let found = regex_automata::PatternSet::new(dfa.pattern_len());
-        Some(Self { cache: dfa.create_cache(), dfa, found })
+        Some(Self { cache: dfa.create_cache(), dfa, text: None, found })
     }
 
     /// The positions of the regexes that match, in order.
     pub(super) fn matching(&mut self, text: &[u8]) -> impl Iterator<Item = usize> {
-        self.found.clear();
-        self.dfa
-            .try_which_overlapping_matches(&mut self.cache, &Input::new(text), &mut self.found)
-            .expect("no byte and no limit makes this DFA give up");
+        if self.text.as_deref() != Some(text) || text.len() >= MAX_REMEMBERED {
+            text[..text.len().min(MAX_REMEMBERED)].clone_into(self.text.get_or_insert_default());
+            self.found.clear();
+            self.dfa
+                .try_which_overlapping_matches(&mut self.cache, &Input::new(text), &mut self.found)
+                .expect("no byte and no limit makes this DFA give up");
+        }
         self.found.iter().take(self.found.len()).map(|id| id.as_usize())
     }
 }

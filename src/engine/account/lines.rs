@@ -16,7 +16,7 @@ use crate::text::shape;
 pub(crate) struct Lines {
     ranges: SmallVec<[Range<u64>; 1]>,
     /// Those that are the user's own text: each one's number, and its [`words`].
-    values: Vec<(u64, u64)>,
+    values: SmallVec<[(u64, u64); 1]>,
 }
 
 /// A hash of all that a line says. Its indentation may be the tool's.
@@ -26,7 +26,7 @@ fn words(line: &[u8]) -> u64 {
 
 impl Lines {
     pub(crate) fn one(number: u64) -> Self {
-        Self { ranges: smallvec![number..number + 1; 1], values: Vec::new() }
+        Self { ranges: smallvec![number..number + 1; 1], values: SmallVec::new() }
     }
 
     pub(crate) fn count(&self) -> u64 {
@@ -69,7 +69,7 @@ impl Lines {
     /// From now on, a single line counts as shown only where this text is.
     pub(crate) fn set_value(&mut self, text: &[u8]) {
         if self.count() == 1 {
-            self.values = vec![(self.ranges[0].start, words(text))];
+            self.values = smallvec![(self.ranges[0].start, words(text))];
         }
     }
 
@@ -81,8 +81,9 @@ impl Lines {
     pub(crate) fn take_values_missing_from(&mut self, text: Option<&[u8]>) -> Self {
         let mut missing = Self::default();
         if let Some(text) = text.filter(|_| !self.values.is_empty()) {
-            let shown: HashSet<_> = text.split_str("\n").map(words).collect();
-            self.values.retain(|(_, value)| !shown.contains(value));
+            let mut shown: SmallVec<[_; 8]> = text.split_str("\n").map(words).collect();
+            shown.sort_unstable();
+            self.values.retain(|(_, value)| shown.binary_search(value).is_err());
         }
         if !self.values.is_empty() {
             let numbers: HashSet<_> = self.values.iter().map(|&(number, _)| number).collect();
