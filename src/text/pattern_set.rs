@@ -13,8 +13,8 @@ use super::pattern::{self, Pattern};
 
 /// After this many lines, the set has paid for its building.
 const BULK_LINES: usize = 400;
-/// The memory for one set's states. A full cache is emptied, which costs only time.
-const CACHE_BYTES: usize = 1 << 20;
+/// The memory for one set's states. A full cache is emptied: at half this, real logs take a fifth longer.
+const CACHE_BYTES: usize = 2 << 20;
 const MAX_REMEMBERED: usize = 512;
 const NEVER: &str = r"^[a&&b]";
 
