@@ -49,6 +49,7 @@ struct Tool {
     name: String,
     pipeline: Pipeline,
     until: Vec<Pattern>,
+    until_set: PatternSet,
     is_verbatim: bool,
 }
 
@@ -79,7 +80,8 @@ impl Guess {
             let until = until.map(|source| source.clone().into()).collect();
             let pipeline = Pipeline::load(&name, &context).unwrap_or_default();
             let is_verbatim = definition.is_some_and(|definition| definition.verbatim);
-            self.tools.push(Tool { name, pipeline, until, is_verbatim });
+            let until_set = PatternSet::default();
+            self.tools.push(Tool { name, pipeline, until, until_set, is_verbatim });
         }
     }
 
@@ -133,8 +135,8 @@ impl Stage for Guess {
             self.start(name);
         }
         let Some(at) = self.current else { return out.emit(record) };
-        let until = &self.tools[at].until;
-        let is_last = until.iter().any(|pattern| pattern.is_match(&record.text));
+        let Tool { until, until_set, .. } = &mut self.tools[at];
+        let is_last = until_set.first(&record.text, until.iter().map(Some), |_| true).is_some();
         let counts = until.is_empty() && record.tag.is_none() && !record.is_blank();
         let recognitions = out.recognitions;
         self.with_tool(run, out, |tool, run, out| tool.push(record, run, out));
