@@ -79,7 +79,7 @@ impl Discovery {
             match &finding.outcome {
                 Coverage::Filtered(name) => filtered.entry(name).or_default(),
                 Coverage::NoFilter(name, tokens_after) => {
-                    if_included.entry(name).or_default().add(finding.tokens_before, *tokens_after);
+                    if_included.entry(name).or_default().add(finding.tokens_after, *tokens_after);
                     unfiltered.entry(name).or_default()
                 }
                 Coverage::NotReplayed => &mut not_replayed,

@@ -25,16 +25,26 @@ pub(super) struct Finding {
 }
 
 /// `known` are the programs that have filters.
-pub(super) fn replay(catalog: &Catalog, known: &[String], agent: &Agent, call: &Call) -> Finding {
+pub(super) fn replay<'a>(
+    catalog: &'a Catalog,
+    known: &[String],
+    agent: &Agent,
+    call: &Call,
+) -> Finding {
     let tokens_before = tokens::estimate(call.shown.as_bytes());
     let status = Some(call.failed.into());
     let whole = |plan| vec![Part { bytes: 0..call.output.len(), plan: Some(plan), status }];
     if let Some((words, choice)) = rewrite::sole_source(&call.request.line, catalog)
         && !choice.known
     {
-        let included = compact(agent, call, whole(Plan::new(catalog, choice)));
-        let outcome = Coverage::NoFilter(name(&words, known), included.unwrap_or(tokens_before));
-        return Finding { outcome, tokens_before, tokens_after: tokens_before };
+        let tokens_by = |plan: Plan<'a>| {
+            let parts = (plan.io != Io::Raw).then(|| whole(plan));
+            parts.and_then(|parts| compact(agent, call, parts)).unwrap_or(tokens_before)
+        };
+        let tokens_after = tokens_by(Plan::new(catalog, choice.clone()).unasked());
+        let outcome =
+            Coverage::NoFilter(name(&words, known), tokens_by(Plan::new(catalog, choice)));
+        return Finding { outcome, tokens_before, tokens_after };
     }
     let split = Split::of_line(catalog, &call.request.line);
     let parts = split.map(|split| split.parts(call.output.as_bytes(), status)).unwrap_or_default();
