@@ -73,19 +73,23 @@ impl Lines {
         }
     }
 
+    pub(crate) fn has_values(&self) -> bool {
+        !self.values.is_empty()
+    }
+
     pub(crate) fn is_value(&self) -> bool {
-        self.values.len() == 1 && self.count() == 1
+        self.has_values() && self.count() == 1
     }
 
     /// Moves out the values that are not whole lines of the text, or all if none is printed.
     pub(crate) fn take_values_missing_from(&mut self, text: Option<&[u8]>) -> Self {
         let mut missing = Self::default();
-        if let Some(text) = text.filter(|_| !self.values.is_empty()) {
+        if let Some(text) = text.filter(|_| self.has_values()) {
             let mut shown: SmallVec<[_; 8]> = text.split_str("\n").map(words).collect();
             shown.sort_unstable();
             self.values.retain(|(_, value)| shown.binary_search(value).is_err());
         }
-        if !self.values.is_empty() {
+        if self.has_values() {
             let numbers: HashSet<_> = self.values.iter().map(|&(number, _)| number).collect();
             for line in self.take().into_singles() {
                 let is_missing = numbers.contains(&line.ranges[0].start);

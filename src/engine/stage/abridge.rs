@@ -18,6 +18,7 @@ impl Stage for Abridge {
     fn push(&mut self, mut record: Record, _: &RunState, out: &mut Sink) {
         let is_whole = record.role.in_diff
             || record.is_pinned()
+            || record.lines.has_values()
             || record.findings.iter().any(|finding| finding.is_test);
         record.role.may_abridge |= !is_whole && (self.on.is_empty() || record.is_tagged(&self.on));
         out.emit(record);

@@ -126,6 +126,7 @@ fn no_stage_changes_a_value_unannounced() {
         rule("counted = true, goto = 'other'"),
         rule("text = '{text|squeeze}'"),
         "do = 'dedup'".into(),
+        "do = 'abridge'".into(),
         "do = 'count'\non = ''\nfew = 1\ntext = '{count} lines'".into(),
         "do = 'group'\nitem = '{text}'\ntext = '{items}'".into(),
         "do = 'fold'\nstart = ''\nmore = ''\njoin = ' '".into(),
