@@ -35,3 +35,7 @@ step() {
 sha256() {
     if command -v sha256sum >/dev/null; then sha256sum "$@"; else shasum -a 256 "$@"; fi
 }
+
+host_target() {
+    rustc -vV | sed -n 's/^host: //p'
+}

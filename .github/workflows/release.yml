@@ -11,7 +11,13 @@ jobs:
   build:
     strategy:
       matrix:
-        runner: [ubuntu-24.04, ubuntu-24.04-arm, macos-15, macos-15-intel]
+        # `.ci/dist all` builds the first four on one machine. Here each is built where it can run.
+        include:
+          - { runner: ubuntu-24.04, target: x86_64-unknown-linux-gnu, tries: archive uv pipx }
+          - { runner: ubuntu-24.04-arm, target: aarch64-unknown-linux-gnu, tries: archive uv pipx }
+          - { runner: ubuntu-24.04, target: x86_64-unknown-linux-musl, tries: musl }
+          - { runner: macos-15, target: aarch64-apple-darwin, tries: archive uv pipx }
+          - { runner: macos-15-intel, target: x86_64-apple-darwin, tries: archive uv pipx }
     runs-on: ${{ matrix.runner }}
     timeout-minutes: 45
     steps:
@@ -21,10 +27,13 @@ jobs:
       - name: Check that the tag is the version
         run: grep -Fx "version = \"${GITHUB_REF_NAME#v}\"" Cargo.toml
       - run: rustup default stable && rustup update stable
-      - run: .ci/dist && .ci/test-install archive uv pipx
+      - name: Allow the empty root in which the static program is tried
+        if: matrix.tries == 'musl'
+        run: sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0
+      - run: .ci/dist ${{ matrix.target }} && .ci/test-install ${{ matrix.tries }}
       - uses: actions/upload-artifact@v4
         with:
-          name: dist-${{ matrix.runner }}
+          name: dist-${{ matrix.target }}
           path: target/dist/
 
   draft:
