@@ -40,6 +40,8 @@ enum Modifier {
     Mask,
     /// Only its vertical bars, to compare a row's columns with a header's.
     Bars,
+    /// The text that the inside of a JSON string stands for.
+    Unescape,
 }
 
 impl TryFrom<String> for Template {
@@ -119,6 +121,8 @@ impl Modifier {
             Self::Quote => quote(value).into(),
             Self::Squeeze => squeeze(value),
             Self::Bars => String::from_iter(value.chars().filter(|&it| "|│".contains(it))).into(),
+            Self::Unescape => serde_json::from_slice::<String>(&[b"\"", value, b"\""].concat())
+                .map_or_else(|_| value.into(), String::into_bytes),
             Self::Mask => shape::of(value).to_string().into(),
         }
     }

@@ -32,6 +32,8 @@ fn change(lines: &mut Vec<Vec<u8>>, at: usize, how: Change) -> Option<Range<usiz
     let end = lines[at].len() - 1;
     match how {
         Change::EmptyLine => lines.insert(at + 1, [&margin[..], b"\n"].concat()),
+        // The user's text is inside an event of `go test -json`, and so cannot be an event itself.
+        Change::Lookalike(_) if lines[at].starts_with(br#"{"Time":"#) => return None,
         Change::Lookalike(line) => lines.insert(at + 1, [&margin[..], &line, b"\n"].concat()),
         Change::Swap if lines[at] != lines[at + 1] => lines.swap(at, at + 1),
         Change::DoubledSpace => lines[at].insert(space?, b' '),
