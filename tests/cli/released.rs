@@ -13,8 +13,11 @@ use crate::sandbox::{Sandbox, TOKCUT, run};
 const RECORDED_ROOT: &str = "/sandbox";
 const PROJECT_FILTER: &str = "work/.tokcut/filters/migrate.toml";
 
-const RELEASES: [&str; 2] =
-    [include_str!("../released/e1459a3.toml"), include_str!("../released/c6f0185.toml")];
+const RELEASES: [&str; 3] = [
+    include_str!("../released/e1459a3.toml"),
+    include_str!("../released/c6f0185.toml"),
+    include_str!("../released/0.2.0.toml"),
+];
 
 type Files = BTreeMap<String, String>;
 
@@ -85,7 +88,7 @@ fn the_ledger_gives_the_same_report() {
 #[test]
 fn saved_output_opens_whole() {
     let rows: String = (1..=120).map(|row| format!("row {row} imported\n")).collect();
-    for (sandbox, id) in RELEASES.map(home).iter().zip(["904467", "869566"]) {
+    for (sandbox, id) in RELEASES.map(home).iter().zip(["904467", "869566", "353003"]) {
         assert_eq!(sandbox.tokcut(&["raw", id]).succeeded(), rows);
         assert_eq!(
             sandbox.tokcut(&["raw", "last", "--grep", "row 7 "]).succeeded(),
@@ -139,7 +142,7 @@ fn an_upgrade_takes_out_a_setting_that_is_no_longer_used_and_leaves_its_script_h
 
 #[test]
 fn an_upgrade_deletes_the_copies_of_the_users_files() {
-    for sandbox in RELEASES.map(home) {
+    for sandbox in RELEASES[..2].iter().copied().map(home) {
         let copies = || sandbox.bash("find ~ -name '*.original'").succeeded();
         assert_ne!(copies(), "");
         sandbox.tokcut(&["init", "bash", "claude", "gemini"]).succeeded();
