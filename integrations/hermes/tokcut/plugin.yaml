@@ -1,4 +1,4 @@
 name: tokcut
-version: 0.1.0
+version: 0.2.0
 description: Compacts terminal output, and adds caveman mode for terse answers
 provides_hooks: [pre_llm_call, transform_terminal_output]
