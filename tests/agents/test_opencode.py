@@ -21,6 +21,8 @@ class OpenCode(Agent):
         provider = {"npm": "@ai-sdk/openai-compatible", "options": options, "models": {"m": {}}}
         config = {"model": "mock/m", "small_model": "mock/m", "provider": {"mock": provider}}
         config |= {"enabled_providers": ["mock"], "share": "disabled", "permission": permissions}
+        # Snapshots of the project take Kilo longer than all else.
+        config["snapshot"] = False
         write(self.home / f".config/{self.name}/{self.name}.json", config)
         return self
 
