@@ -129,10 +129,11 @@ impl Compactor {
         let has_cut =
             self.staged.removed_bytes > self.staged.noise_bytes || self.pipeline.guess().is_some();
         let marker = if has_cut { close::marker_length(recall) } else { 0 };
-        // A sign is paid for by what has been left out, or is sure to be.
+        // A sign is paid for by what has been left out, or is sure to be. Half of that is kept for
+        // the words that stages add, or the end would have to cut what the reader needs.
         let spare = match self.report.is_over_budget() {
             true => usize::MAX,
-            false => self.staged.removed_bytes.saturating_sub(self.life.printed + marker),
+            false => (self.staged.removed_bytes / 2).saturating_sub(self.life.printed + marker),
         };
         if sign.len() > spare && held <= room {
             return false;

@@ -154,6 +154,18 @@ fn a_stall_shows_the_last_line_once() {
 }
 
 #[test]
+fn a_sign_does_not_take_the_room_of_a_short_failure() {
+    let start =
+        "a.tftest.hcl... in progress\n  run \"named\"... fail\n\nError: No value\n\nSet it.\n";
+    let parts = [
+        (format!("{start}a.tftest.hcl... tearing down\n"), Some(Pause::Stalled)),
+        ("a.tftest.hcl... fail\n\nFailure! 0 passed, 1 failed.\n".into(), None),
+    ];
+    let output = run(&setup("terraform test"), parts, Some(1));
+    assert!(output.contains_str("Set it.\n") && !output.contains_str("[running"), "{output}");
+}
+
+#[test]
 fn the_first_long_pause_says_where_held_output_is_saved() {
     let setup = custom("[[stage]]\ndo = 'match'\nrules = [{ re = '^  source ', cut = true }]");
     let input = format!("oops\n{}", "  source line of some length\n".repeat(40));
