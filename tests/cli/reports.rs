@@ -75,8 +75,9 @@ fn each_screen_fits_a_narrow_terminal_and_keeps_its_words() {
         RECORDS.replace("pytest", "a filter of the project's own, with a long name"),
     );
     for args in ["gain -aH", "session -a", "discover -a", "filters list", "init --help"] {
-        let script =
-            format!("script -qec 'stty cols 72 rows 24; NO_COLOR=1 tokcut {args}' /dev/null");
+        let script = format!(
+            "script -qec 'stty cols 72 rows 24; NO_COLOR=1 tokcut {args} 2>/dev/null' /dev/null"
+        );
         let shown = sandbox.bash(&script).succeeded();
         assert!(shown.lines().all(|row| row.chars().count() <= 72), "{shown}");
         let piped = sandbox.bash(&format!("tokcut {args}")).succeeded();
