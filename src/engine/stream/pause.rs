@@ -160,7 +160,12 @@ impl Compactor {
         self.run_stages(|pipeline, run, out| {
             pipeline.flush(&RunState { is_unfinished: true, ..run }, out);
         });
-        let last = if pause >= Pause::Stalled { self.restore(true) } else { Vec::new() };
+        // Lines that have paid for a sign cannot all come back as well.
+        let has_room = self.life.printed == 0 || pause == Pause::Signalled;
+        let last = if pause >= Pause::Stalled { self.restore(has_room) } else { Vec::new() };
+        if pause < Pause::Stalled && self.report.held_bytes() + self.screen.open_line().len() == 0 {
+            return;
+        }
         let outcome = if pause == Pause::Signalled { Outcome::Failed } else { Outcome::Unknown };
         self.close(room, outcome, last, false, recall);
         if pause >= Pause::Stalled {
