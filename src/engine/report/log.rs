@@ -36,6 +36,8 @@ const SAMPLES: usize = 3;
 const LARGE_FAMILY: u32 = 200;
 /// The lines that lead up to an error are seldom worth more than this each.
 const WIDTH: usize = 400;
+/// An error among so many last lines ended the run. The others are what `make` or npm say of it.
+const CLOSING_LINES: usize = 5;
 /// About two lines.
 const SMALL_GAP: usize = 160;
 /// A bound on memory. Past it, most lines are forgotten.
@@ -99,8 +101,12 @@ impl Log {
         self.pieces.iter().any(|piece| piece.role.ends_step)
     }
 
-    /// The verdicts that a filter has pinned, the last first.
+    /// The error that ended the run, and the verdicts that a filter has pinned, the last first.
     pub(super) fn take_verdicts(&self, picks: &mut Picks) {
+        let mut end = self.pieces.iter().rev().take(CLOSING_LINES);
+        if let Some(error) = end.find(|it| it.severity == Severity::Error && !it.is_pinned()) {
+            picks.take_clipped(error, WIDTH, picks.room / 8);
+        }
         // A run of many suites has many, and the routine ones are left to their samples.
         let verdicts = self.pieces.iter().rev().filter(|piece| piece.is_pinned()).enumerate();
         let verdicts =

@@ -265,6 +265,14 @@ fn what_a_test_printed_is_no_part_of_its_message() {
 }
 
 #[test]
+fn many_diagnostics_leave_room_for_the_error_that_ended_the_run() {
+    let errors = (0..900).map(|n| format!("src/{0}.c:7:1: error: {0} {1}", word(n), word(n * 7)));
+    let input = errors.chain(chatter(9)).chain(lines("error: could not flush the journal"));
+    let output = ended(&Setup { budget: 1500, ..setup("./ci.sh") }, input, Some(1));
+    assert!(output.contains("error: could not flush the journal\n"), "{output}");
+}
+
+#[test]
 fn a_few_failures_are_shown_whole() {
     let output = failed("pytest", pytest(5, |it| (format!("lib/a.py:{it}"), "KeyError: 1".into())));
     assert_eq!(output.matches("lib/step.py").count(), 30, "{output}");
