@@ -41,6 +41,8 @@ pub(super) enum Outcome {
 
 /// Beside failing tests, what else the run printed gets room for a crash or a few warnings.
 const ASIDES_BYTES: usize = 1000;
+/// The built-in filters name at least so many tests of a group.
+const MOST_NAMED: usize = 20;
 /// Room within a limit on lines for the markers, the last lines and the index.
 const EXTRA_ROWS: usize = 200;
 
@@ -74,6 +76,8 @@ struct Held {
     rows: usize,
     input_lines: u64,
     failures: usize,
+    /// A filter has grouped more failures than it names, so only a report tells their files.
+    hides_failures: bool,
     /// The last record heads unindented items, and the blank line that ends them is still to come.
     is_heading_open: bool,
 }
@@ -113,6 +117,7 @@ impl Report {
                 self.last_run.as_ref().is_some_and(|it| !it.has_failure(&finding.name));
             held.failures += usize::from(finding.repeats.is_none());
         }
+        held.hides_failures |= record.findings.iter().filter(|it| it.is_test).count() > MOST_NAMED;
         self.has_explanation |= record.is_pinned() || !record.findings.is_empty();
         held.records.push(record);
         if self.is_over_budget() {
@@ -173,12 +178,13 @@ impl Report {
         outcome: Outcome,
         account: &mut Account,
     ) -> Vec<u8> {
-        let Held { bytes, rows, failures, .. } = self.held;
+        let Held { bytes, rows, failures, hides_failures, .. } = self.held;
+        let needs_report = are_many(failures, bytes) || hides_failures;
         let fits = whole_room.is_some_and(|room| self.held_bytes() <= room)
             && rows <= self.spare_rows
             && !self.is_over_budget();
         let mut text;
-        if fits && (!are_many(failures, bytes) || self.fills_room || self.budget == usize::MAX) {
+        if fits && (!needs_report || self.fills_room || self.budget == usize::MAX) {
             self.held.records.iter().for_each(|record| account.show(&record.lines));
             text = abridge::text(&self.held.records);
             text.extend(self.held.is_heading_open.then_some(b'\n'));
