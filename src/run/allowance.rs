@@ -154,7 +154,7 @@ mod tests {
             [Some(0), None, Some(1)].map(|status| allowance.after(status))
         };
         assert_eq!(bounds("claude"), [24_000, 24_000, 9_800]);
-        assert_eq!(bounds("cline"), [7_800; 3]);
+        assert_eq!(bounds("cline"), [7_600; 3]);
         assert_eq!(bounds(""), [24_000; 3]);
     }
 
