@@ -195,3 +195,13 @@ fn the_manuals_example_works_as_written() {
         "{broken:?}"
     );
 }
+
+#[test]
+fn a_fact_that_was_never_printed_leaves_a_recorded_case_as_it_is() {
+    let sandbox = Sandbox::new();
+    sandbox.bash("tokcut filters record a.toml --keep 2 -- seq 3").succeeded();
+    let recorded = sandbox.read("work/a.toml");
+    let run = sandbox.bash("tokcut filters record a.toml --keep seven -- seq 4");
+    assert!(run.stderr.contains("did not print \"seven\""), "{run:?}");
+    assert_eq!(sandbox.read("work/a.toml"), recorded);
+}

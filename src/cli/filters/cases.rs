@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, ExitCode, Stdio};
 use std::{env, iter};
 
-use anyhow::{Result, anyhow, ensure};
+use anyhow::{Result, anyhow, bail, ensure};
 
 use crate::catalog::case::{CASE_CWD, Case};
 use crate::catalog::{self, Catalog};
@@ -55,6 +55,11 @@ pub(super) fn record(catalog: &Catalog, args: RecordArgs, out: &mut impl Write) 
     case.source = args.source.unwrap_or(case.source);
     case.keep = if args.keep.is_empty() { case.keep } else { args.keep };
     case.output = case.compact(catalog)?;
+    // A fact that the filter loses is a case to mend. One that was never printed is a slip.
+    let is_unknown = |fact: &&String| !case.input.contains(*fact) && !case.output.contains(*fact);
+    if let Some(fact) = case.keep.iter().find(is_unknown) {
+        bail!("the command did not print {fact:?}, so nothing was recorded");
+    }
     case.write(&args.file)?;
     out.write_all(case.output.as_bytes())?;
     case.verify(&case.output)
