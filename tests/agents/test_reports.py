@@ -39,7 +39,7 @@ def test_reports_follow_an_agent_from_before_it_is_wired(agent):
     agent.wire().call(*steps, "{marker} --lines 1-20", options=options)
     gain = report(agent, "gain")
     made = {row["name"]: row for row in gain["commands"]}
-    assert runs(gain["commands"]) == {"git-status": 1, "pytest": 1}
+    assert runs(gain["commands"]) == {"git-status": 1, "plain": 1, "pytest": 1}
     assert made["pytest"]["runs_recalled"] == 1 and made["pytest"]["tokens_recalled"] > 0
     for foreseen in missed["filtered"]:
         row = made[foreseen["name"]]
@@ -49,7 +49,7 @@ def test_reports_follow_an_agent_from_before_it_is_wired(agent):
 
     sessions = report(agent, "session")["sessions"]
     assert [(s["commands"], s["through_tokcut"], s["tokens_saved"]) for s in sessions] == [
-        (4, 3, gain["total"]["tokens_saved"]),
+        (4, 4, gain["total"]["tokens_saved"]),
         (3, 0, 0),
     ]
     assert report(agent, "discover")["filtered"] == missed["filtered"]
