@@ -74,11 +74,11 @@ impl Compactor {
     fn without_its_one_cut(&self, status: Option<i32>) -> Option<Self> {
         let account = &self.staged.account;
         let cut = account.total_cut_less(self.report.held_lines());
-        let is_all = |plain: &&Vec<u8>| plain.lines().count() as u64 == account.line_count();
-        let plain = self.plain.as_ref().filter(is_all).filter(|_| self.setup.may_cut)?;
-        if cut.lines != 1 || self.tally.printed.bytes > self.life.printed {
+        if !self.setup.may_cut || cut.lines != 1 || self.tally.printed.bytes > self.life.printed {
             return None;
         }
+        let is_all = |plain: &&Vec<u8>| plain.lines().count() as u64 == account.line_count();
+        let plain = self.plain.as_ref().filter(is_all)?;
         let mut uncut = Self::new(Setup { may_cut: false, ..self.setup.clone() }).ok()?;
         uncut.staged.account.trace = account.trace.as_ref().map(|_| Box::default());
         uncut.tally.printed = self.tally.printed.clone();
