@@ -9,7 +9,6 @@ use crate::engine::record::Record;
 use crate::language::list::List;
 use crate::text::name::Name;
 use crate::text::pattern::Pattern;
-use crate::text::pattern_set::PatternSet;
 
 /// The tag of the headings that it writes, and of the blank line that ends the last.
 const TAG: Name = Name("prefix");
@@ -29,39 +28,17 @@ pub(super) struct Keys {
 }
 
 impl Keys {
-    pub(super) fn stage(mut self) -> Prefix {
-        Prefix {
-            stamps: Prefixes::new(mem::take(&mut self.stamp)),
-            names: Prefixes::new(mem::take(&mut self.name)),
-            keys: self,
-            heading: None,
-            held: Vec::new(),
-            size: 0,
-        }
+    pub(super) fn stage(self) -> Prefix {
+        Prefix { keys: self, heading: None, held: Vec::new(), size: 0 }
     }
 }
 
-struct Prefixes {
-    patterns: List<Pattern>,
-    set: PatternSet,
-}
-
-impl Prefixes {
-    fn new(patterns: List<Pattern>) -> Self {
-        Self { patterns, set: PatternSet::default() }
-    }
-
-    fn length_in(&mut self, line: &[u8]) -> Option<usize> {
-        let first = self.set.first(line, self.patterns.iter().map(Some), |_| true)?;
-        let mut lengths = self.patterns[first..].iter().filter_map(|it| it.prefix_length(line));
-        lengths.find(|&length| length > 0)
-    }
+fn prefix_length(patterns: &[Pattern], line: &[u8]) -> Option<usize> {
+    patterns.iter().filter_map(|it| it.prefix_length(line)).find(|&length| length > 0)
 }
 
 pub(super) struct Prefix {
     keys: Keys,
-    stamps: Prefixes,
-    names: Prefixes,
     /// The name that stands over the last line.
     heading: Option<Vec<u8>>,
     held: Vec<(Vec<u8>, Vec<Record>)>,
@@ -96,10 +73,11 @@ impl Prefix {
 impl Stage for Prefix {
     fn push(&mut self, mut record: Record, run: &RunState, out: &mut Sink) {
         let applies = record.is_for(&self.keys.on);
-        if applies && let Some(length) = self.stamps.length_in(&record.text) {
+        if applies && let Some(length) = prefix_length(&self.keys.stamp, &record.text) {
             record.text.drain(..length);
         }
-        let Some(length) = applies.then(|| self.names.length_in(&record.text)).flatten() else {
+        let Some(length) = applies.then(|| prefix_length(&self.keys.name, &record.text)).flatten()
+        else {
             self.flush(run, out);
             self.head(None, out);
             return out.emit(record);
