@@ -61,11 +61,14 @@ impl Guess {
             (self.signs, self.filters) =
                 signs.map(|(sign, name)| (Pattern::from(sign.to_owned()), name.to_owned())).unzip();
         }
-        let signs = self.signs.iter().map(Some);
-        let name = &self.filters[self.sign_set.first(line, signs.clone(), |_| true)?];
+        let name =
+            &self.filters[self.sign_set.first(line, &self.signs, |it| Some(it), |_| true)?];
         let current = self.current.map(|at| &self.tools[at].name);
         let is_own = |at: usize| Some(&self.filters[at]) == current;
-        self.sign_set.first(line, signs, is_own).is_none().then(|| name.clone())
+        self.sign_set
+            .first(line, &self.signs, |it| Some(it), is_own)
+            .is_none()
+            .then(|| name.clone())
     }
 
     fn start(&mut self, name: String) {
@@ -136,7 +139,7 @@ impl Stage for Guess {
         }
         let Some(at) = self.current else { return out.emit(record) };
         let Tool { until, until_set, .. } = &mut self.tools[at];
-        let is_last = until_set.first(&record.text, until.iter().map(Some), |_| true).is_some();
+        let is_last = until_set.first(&record.text, until, |it| Some(it), |_| true).is_some();
         let counts = until.is_empty() && record.tag.is_none() && !record.is_blank();
         let recognitions = out.recognitions;
         self.with_tool(run, out, |tool, run, out| tool.push(record, run, out));

@@ -40,6 +40,15 @@ impl Pattern {
         self.literals.are_weak()
     }
 
+    /// Whether it would keep a set's search going to the end of every line, as `^.+ FAILED$`
+    /// does, though a search for its literal text rules most lines out.
+    pub(super) fn is_quicker_alone(&self) -> bool {
+        let any_text = [".*", ".+"].into_iter().filter_map(|any| self.source.find(any)).min();
+        let any_text = if self.source.starts_with('^') { any_text } else { Some(0) };
+        let comes_early = any_text.is_some_and(|at| Literals::of(&self.source[..at]).are_weak());
+        comes_early && !self.literals.are_weak()
+    }
+
     /// Compiles it ahead of its use.
     pub(crate) fn prepare(&self) {
         if !self.literals.are_all() {

@@ -15,43 +15,39 @@ use super::pattern::{self, Pattern};
 const BULK_LINES: usize = 400;
 /// The memory for one set's states. A full cache is emptied: at half this, real logs take a fifth longer.
 const CACHE_BYTES: usize = 2 << 20;
-const MAX_REMEMBERED: usize = 512;
 const NEVER: &str = r"^[a&&b]";
 
 #[derive(Default)]
 pub(crate) struct PatternSet {
     lines: usize,
     together: Option<Box<Together>>,
-    holes: Vec<usize>,
+    /// The positions of the patterns that are left out of `together`.
+    apart: Vec<usize>,
 }
 
 impl PatternSet {
-    /// The position of the first pattern that matches, of those that are `wanted`. `patterns` must
-    /// be the same list at every call, and a hole in it matches any line.
-    pub(crate) fn first<'a>(
+    /// The position of the first item whose `pattern` matches, of those that are `wanted`. The
+    /// items must be the same at every call, and one with no pattern matches any line.
+    pub(crate) fn first<T>(
         &mut self,
         text: &[u8],
-        patterns: impl Iterator<Item = Option<&'a Pattern>> + Clone,
+        items: &[T],
+        pattern: impl Fn(&T) -> Option<&Pattern>,
         wanted: impl Fn(usize) -> bool,
     ) -> Option<usize> {
         self.lines += 1;
         if self.lines == BULK_LINES {
-            // A hole would make the DFA stop to report a match at each byte.
-            let sources = patterns.clone().map(|it| it.map_or(NEVER, |pattern| &pattern.source));
+            let joining = |at: usize| pattern(&items[at]).filter(|it| !it.is_quicker_alone());
+            let sources = (0..items.len()).map(|at| joining(at).map_or(NEVER, |it| &it.source));
             self.together = Together::new(sources).map(Box::new);
-            self.holes = patterns
-                .clone()
-                .enumerate()
-                .filter(|(_, it)| it.is_none())
-                .map(|(at, _)| at)
-                .collect();
+            self.apart = (0..items.len()).filter(|&at| joining(at).is_none()).collect();
         }
-        if let Some(together) = &mut self.together {
-            let hole = self.holes.iter().copied().find(|&at| wanted(at));
-            return together.matching(text).find(|&at| wanted(at)).into_iter().chain(hole).min();
-        }
-        let matches = |pattern: Option<&Pattern>| pattern.is_none_or(|it| it.is_match(text));
-        patterns.enumerate().position(|(at, pattern)| wanted(at) && matches(pattern))
+        let fits =
+            |&at: &usize| wanted(at) && pattern(&items[at]).is_none_or(|it| it.is_match(text));
+        let Some(together) = &mut self.together else { return (0..items.len()).find(fits) };
+        let found = together.first(text, &wanted);
+        let is_earlier = |&at: &usize| found.is_none_or(|found| at < found);
+        self.apart.iter().copied().take_while(is_earlier).find(fits).or(found)
     }
 }
 
@@ -59,9 +55,6 @@ impl PatternSet {
 pub(super) struct Together {
     dfa: DFA,
     cache: Cache,
-    /// The line that was searched last, which rules that pass it on ask about again, and its result.
-    text: Option<Vec<u8>>,
-    found: regex_automata::PatternSet,
 }
 
 impl Together {
@@ -73,20 +66,35 @@ impl Together {
         let nfa = thompson::Compiler::new().configure(config).build_many_from_hir(&parsed).ok()?;
         let config = DFA::config().match_kind(MatchKind::All).cache_capacity(CACHE_BYTES);
         let dfa = DFA::builder().configure(config).build_from_nfa(nfa).ok()?;
-        let found = regex_automata::PatternSet::new(dfa.pattern_len());
-        Some(Self { cache: dfa.create_cache(), dfa, text: None, found })
+        Some(Self { cache: dfa.create_cache(), dfa })
     }
 
-    /// The positions of the regexes that match, in order.
-    pub(super) fn matching(&mut self, text: &[u8]) -> impl Iterator<Item = usize> {
-        if self.text.as_deref() != Some(text) || text.len() >= MAX_REMEMBERED {
-            text[..text.len().min(MAX_REMEMBERED)].clone_into(self.text.get_or_insert_default());
-            self.found.clear();
-            self.dfa
-                .try_which_overlapping_matches(&mut self.cache, &Input::new(text), &mut self.found)
-                .expect("no byte and no limit makes this DFA give up");
+    /// The position of the first regex that matches, of those that are `wanted`.
+    pub(super) fn first(&mut self, text: &[u8], wanted: impl Fn(usize) -> bool) -> Option<usize> {
+        const NO_LIMIT: &str = "no byte and no limit makes this DFA give up";
+        let Self { dfa, cache } = self;
+        let mut state = dfa.start_state_forward(cache, &Input::new(text)).expect(NO_LIMIT);
+        let mut first = None;
+        let mut note_matches = |cache: &Cache, state| {
+            let found =
+                (0..dfa.match_len(cache, state)).map(|at| dfa.match_pattern(cache, state, at));
+            first = found.map(|id| id.as_usize()).filter(|&at| wanted(at)).chain(first).min();
+        };
+        // The library's own search for every match takes three times the steps.
+        for &byte in text {
+            state = dfa.next_state(cache, state, byte).expect(NO_LIMIT);
+            if state.is_tagged() {
+                if state.is_dead() {
+                    return first;
+                }
+                note_matches(cache, state);
+            }
         }
-        self.found.iter().take(self.found.len()).map(|id| id.as_usize())
+        state = dfa.next_eoi_state(cache, state).expect(NO_LIMIT);
+        if state.is_match() {
+            note_matches(cache, state);
+        }
+        first
     }
 }
 

@@ -95,7 +95,7 @@ pub(crate) fn of(line: &[u8]) -> Severity {
             Together::new(FORMS.iter().map(|(_, form)| *form)).expect("constant patterns").into();
     }
     let line = &line[..line.len().min(MAX_JUDGED)];
-    let first = SET.with_borrow_mut(|set| set.matching(line).next());
+    let first = SET.with_borrow_mut(|set| set.first(line, |_| true));
     first.map_or(Severity::Plain, |form| FORMS[form].0)
 }
 

@@ -211,14 +211,18 @@ impl Match {
         let rules = &self.keys.rules;
         let is_value = self.is_in_value() || record.lines.is_value();
         loop {
-            let patterns = rules.iter().map(|rule| rule.get_ref().re.as_deref());
             let applies = |at: usize| {
                 let rule = rules[at].get_ref();
                 at >= first
                     && (rule.states.is_empty() || rule.states.contains(&self.state))
                     && !(is_value && (rule.drop || rule.counted) && rule.goto.is_none())
             };
-            let at = self.patterns.first(&record.text, patterns, applies)?;
+            let at = self.patterns.first(
+                &record.text,
+                rules,
+                |it| it.get_ref().re.as_deref(),
+                applies,
+            )?;
             let rule = rules[at].get_ref();
             for (name, value) in rule.re.iter().flat_map(|pattern| pattern.groups(&record.text)) {
                 record.fields.set(name, value);

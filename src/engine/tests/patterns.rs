@@ -25,7 +25,7 @@ fn patterns_match_as_their_regexes_do_alone_and_in_a_set() {
             .unzip();
         let set = RefCell::new(PatternSet::default());
         let first = |line: &[u8], from: usize| {
-            set.borrow_mut().first(line, patterns.iter().map(Some), |at| at >= from)
+            set.borrow_mut().first(line, &patterns, |it| Some(it), |at| at >= from)
         };
         for _ in 0..1000 {
             first(b"", usize::MAX);
