@@ -1,6 +1,8 @@
 //! `detect`: recognise a tool by a line that only it prints, and apply its filter until its
 //! output ends. That filter is a *guess*, and may not drop anything unannounced.
 
+use std::collections::VecDeque;
+
 use serde::Deserialize;
 
 use super::pipeline::Pipeline;
@@ -14,6 +16,8 @@ use crate::text::pattern_set::PatternSet;
 /// A filter with no `until` ends after this many lines in a row that it does not know, unless it
 /// is in one of its `running` states.
 const MAX_UNKNOWN_LINES: usize = 3;
+/// A tool's compiled patterns take up to a megabyte, so only so many stay loaded for a next turn.
+const MAX_EARLIER_TOOLS: usize = 3;
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -21,27 +25,19 @@ pub(super) struct Keys {}
 
 impl Keys {
     pub(super) fn stage(self, context: &Context) -> Guess {
-        Guess {
-            context: context.clone(),
-            signs: Vec::new(),
-            filters: Vec::new(),
-            sign_set: PatternSet::default(),
-            tools: Vec::new(),
-            current: None,
-            unknown_lines: 0,
-        }
+        Guess { context: context.clone(), ..Guess::default() }
     }
 }
 
+#[derive(Default)]
 pub(crate) struct Guess {
     context: Context,
-    /// Each `detect` pattern, and the name of its filter, from the first record on.
-    signs: Vec<Pattern>,
-    filters: Vec<String>,
+    /// Each `detect` pattern with the name of its filter, from the first record on.
+    signs: Vec<(Pattern, String)>,
     sign_set: PatternSet,
-    /// The tools seen so far, and the position of the one that is printing.
-    tools: Vec<Tool>,
-    current: Option<usize>,
+    /// The tool that is printing, and those before it, the latest first.
+    current: Option<Box<Tool>>,
+    earlier: VecDeque<Box<Tool>>,
     unknown_lines: usize,
 }
 
@@ -53,39 +49,37 @@ struct Tool {
     is_verbatim: bool,
 }
 
+impl Tool {
+    fn load(name: String, context: &Context) -> Self {
+        let context = Context { args: None, ..context.clone() };
+        let definition = context.library.named(&name).and_then(|it| Definition::of(it).ok());
+        let Definition { until, verbatim: is_verbatim, .. } = definition.unwrap_or_default();
+        let until = until.iter().cloned().map(Pattern::from).collect();
+        let pipeline = Pipeline::load(&name, &context).unwrap_or_default();
+        Self { name, pipeline, until, until_set: PatternSet::default(), is_verbatim }
+    }
+}
+
 impl Guess {
     /// The filter that the line is a sign of, unless it is a sign of the current one.
     fn new_tool(&mut self, line: &[u8]) -> Option<String> {
-        if self.signs.is_empty() {
-            let signs = self.context.library.signs();
-            (self.signs, self.filters) =
-                signs.map(|(sign, name)| (Pattern::from(sign.to_owned()), name.to_owned())).unzip();
+        let Self { context, signs, sign_set, current, .. } = self;
+        if signs.is_empty() {
+            signs.extend(
+                context.library.signs().map(|(sign, name)| (sign.to_owned().into(), name.into())),
+            );
         }
-        let name =
-            &self.filters[self.sign_set.first(line, &self.signs, |it| Some(it), |_| true)?];
-        let current = self.current.map(|at| &self.tools[at].name);
-        let is_own = |at: usize| Some(&self.filters[at]) == current;
-        self.sign_set
-            .first(line, &self.signs, |it| Some(it), is_own)
-            .is_none()
-            .then(|| name.clone())
+        let (_, name) = &signs[sign_set.first(line, signs, |it| Some(&it.0), |_| true)?];
+        let is_own = |at: usize| current.as_ref().is_some_and(|tool| tool.name == signs[at].1);
+        sign_set.first(line, signs, |it| Some(&it.0), is_own).is_none().then(|| name.clone())
     }
 
     fn start(&mut self, name: String) {
-        let known = self.tools.iter().position(|tool| tool.name == name);
-        self.current = Some(known.unwrap_or(self.tools.len()));
+        let known = self.earlier.iter().position(|tool| tool.name == name);
+        let known = known.and_then(|at| self.earlier.remove(at));
+        self.earlier.truncate(MAX_EARLIER_TOOLS);
+        self.current = Some(known.unwrap_or_else(|| Tool::load(name, &self.context).into()));
         self.unknown_lines = 0;
-        if known.is_none() {
-            let context = Context { args: None, ..self.context.clone() };
-            let definition =
-                context.library.named(&name).and_then(|source| Definition::of(source).ok());
-            let until = definition.iter().flat_map(|definition| definition.until.iter());
-            let until = until.map(|source| source.clone().into()).collect();
-            let pipeline = Pipeline::load(&name, &context).unwrap_or_default();
-            let is_verbatim = definition.is_some_and(|definition| definition.verbatim);
-            let until_set = PatternSet::default();
-            self.tools.push(Tool { name, pipeline, until, until_set, is_verbatim });
-        }
     }
 
     /// Ends the guess in the middle of the output. `at_last_line` says that the tool has ended too.
@@ -99,9 +93,9 @@ impl Guess {
         out: &mut Sink,
         work: impl FnOnce(&mut Pipeline, &RunState, &mut Sink),
     ) {
-        if let Some(at) = self.current {
+        if let Some(tool) = &mut self.current {
             let first = out.records.len();
-            work(&mut self.tools[at].pipeline, &RunState { is_guess: true, ..*run }, out);
+            work(&mut tool.pipeline, &RunState { is_guess: true, ..*run }, out);
             // A tool's verdict is pinned.
             if out.records[first..].iter().any(Record::is_pinned) {
                 out.account.show(&out.uncounted.take());
@@ -111,12 +105,12 @@ impl Guess {
 
     /// Whether the tool's text may be copied into an edit.
     pub(super) fn is_verbatim(&self) -> bool {
-        self.current.is_some_and(|at| self.tools[at].is_verbatim)
+        self.current.as_ref().is_some_and(|tool| tool.is_verbatim)
     }
 
     /// The stages of the tool that is printing, if one is known to be.
     pub(super) fn pipeline(&self) -> Option<&Pipeline> {
-        self.current.map(|at| &self.tools[at].pipeline)
+        self.current.as_ref().map(|tool| &tool.pipeline)
     }
 }
 
@@ -137,8 +131,9 @@ impl Stage for Guess {
             self.end(false, run, out);
             self.start(name);
         }
-        let Some(at) = self.current else { return out.emit(record) };
-        let Tool { until, until_set, .. } = &mut self.tools[at];
+        let Some(Tool { until, until_set, .. }) = self.current.as_deref_mut() else {
+            return out.emit(record);
+        };
         let is_last = until_set.first(&record.text, until, |it| Some(it), |_| true).is_some();
         let counts = until.is_empty() && record.tag.is_none() && !record.is_blank();
         let recognitions = out.recognitions;
@@ -161,7 +156,7 @@ impl Stage for Guess {
     fn finish(&mut self, run: &RunState, out: &mut Sink) {
         self.with_tool(run, out, |tool, run, out| _ = tool.finish(run, out));
         out.uncounted.take();
-        self.current = None;
+        self.current.take().into_iter().for_each(|tool| self.earlier.push_front(tool));
     }
 
     fn holds(&self) -> Hold {
