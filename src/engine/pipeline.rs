@@ -34,8 +34,6 @@ pub(super) struct Pipeline {
     progress: Vec<Rc<Pattern>>,
     /// The position of the stage that guesses the tool.
     guess: Option<usize>,
-    /// The records between two stages.
-    passing: Vec<Record>,
 }
 
 impl Pipeline {
@@ -62,49 +60,48 @@ impl Pipeline {
     }
 
     pub(super) fn push(&mut self, record: Record, run: &RunState, out: &mut Sink) {
-        let first = out.records.len();
         out.emit(record);
-        for at in 0..self.stages.len() {
-            self.feed(at, first, run, out);
+        self.pass_on(out.records.len() - 1, 0, run, out);
+    }
+
+    /// Gives the records from `first` on to the stages from `next` on.
+    fn pass_on(&mut self, first: usize, mut next: usize, run: &RunState, out: &mut Sink) {
+        while let [only] = &out.records[first..] {
+            let wants = |&at: &usize| !self.stages[at].0.ignores(only);
+            let Some(at) = (next..self.stages.len()).find(wants) else { return };
+            self.stage(at, out).push(out.records.pop().expect("there is one"), run, out);
+            next = at + 1;
+        }
+        for record in out.records.split_off(first) {
+            out.emit(record);
+            self.pass_on(out.records.len() - 1, next, run, out);
         }
     }
 
-    /// Gives the stage at this position the records from `first` on.
-    fn feed(&mut self, at: usize, first: usize, run: &RunState, out: &mut Sink) -> &mut dyn Stage {
-        let (stage, origin) = &mut self.stages[at];
-        let ignored = out.records[first..].iter().take_while(|it| stage.ignores(it)).count();
-        out.origin = *origin;
-        if first + ignored + 1 == out.records.len()
-            && let Some(only) = out.records.pop()
-        {
-            stage.push(only, run, out);
-        } else if first + ignored < out.records.len() {
-            self.passing.extend(out.records.drain(first + ignored..));
-            for record in self.passing.drain(..) {
-                out.origin = *origin;
-                if stage.ignores(&record) { out.emit(record) } else { stage.push(record, run, out) }
-            }
-        }
-        out.origin = *origin;
-        stage.as_mut()
+    /// The stage at this position, in whose name the account is now kept.
+    fn stage(&mut self, at: usize, out: &mut Sink) -> &mut dyn Stage {
+        out.origin = self.stages[at].1;
+        self.stages[at].0.as_mut()
     }
 
     /// Each stage releases what it holds, once it has had what those before it have released.
     pub(super) fn flush(&mut self, run: &RunState, out: &mut Sink) {
-        let first = out.records.len();
         for at in 0..self.stages.len() {
-            self.feed(at, first, run, out).flush(run, out);
+            let first = out.records.len();
+            self.stage(at, out).flush(run, out);
+            self.pass_on(first, at + 1, run, out);
         }
     }
 
     /// As `flush`, at the end of the output. Says whether the tool was left unfinished.
     pub(super) fn finish(&mut self, run: &RunState, out: &mut Sink) -> bool {
-        let (first, mut run) = (out.records.len(), *run);
+        let mut run = *run;
         for at in 0..self.stages.len() {
-            let stage = self.feed(at, first, &run, out);
+            let (first, stage) = (out.records.len(), self.stage(at, out));
             // A stage knows where the tool stopped only once those before it have released all.
             run.is_unfinished |= !run.has_ended_well && stage.is_running();
             stage.finish(&run, out);
+            self.pass_on(first, at + 1, &run, out);
         }
         run.is_unfinished
     }
