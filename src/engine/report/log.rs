@@ -11,7 +11,7 @@ use foldhash::HashMap;
 use super::Outcome;
 use super::picks::Picks;
 use super::piece::Piece;
-use super::routine::Routine;
+use super::routine::{Routine, Standing};
 use crate::engine::record::Priority;
 use crate::text::severity::Severity;
 use crate::text::trace::{self, Frame};
@@ -41,7 +41,7 @@ const CLOSING_LINES: usize = 5;
 /// About two lines.
 const SMALL_GAP: usize = 160;
 /// A bound on memory. Past it, most lines are forgotten.
-const MAX_BYTES: usize = 2 << 20;
+const MAX_BYTES: usize = 1 << 20;
 
 fn weight(severity: Severity) -> f32 {
     match severity {
@@ -109,8 +109,9 @@ impl Log {
         }
         // A run of many suites has many, and the routine ones are left to their samples.
         let verdicts = self.pieces.iter().rev().filter(|piece| piece.is_pinned()).enumerate();
-        let verdicts =
-            verdicts.filter(|&(at, it)| at < SAMPLES || self.routine.alike(it) as usize <= SAMPLES);
+        let verdicts = verdicts.filter(|&(at, it)| {
+            at < SAMPLES || self.routine.standing(it).alike as usize <= SAMPLES
+        });
         let verdicts = verdicts.map(|(_, piece)| piece);
         picks.take_while_fitting(verdicts, (picks.room / 4).max(picks.room.min(200)));
     }
@@ -130,7 +131,7 @@ impl Log {
             || outcome == Outcome::Failed
             || (outcome == Outcome::Unknown && self.pieces.iter().rev().take(30).any(is_last_word));
         // After a failure, a line that is only new is shown if there are few such.
-        let news = self.pieces.iter().filter(|piece| !self.routine.is_routine(piece));
+        let news = self.pieces.iter().filter(|piece| !self.routine.standing(piece).is_routine);
         let shows_news =
             !has_failed || news.map(|piece| piece.cost()).sum::<usize>() < picks.room / 4;
         let near_end = if has_failed { NEAR_END } else { NEAR_GOOD_END };
@@ -152,21 +153,19 @@ impl Log {
         let mut taken: HashMap<u64, usize> = HashMap::default();
         for (rank, (at, score)) in ranked.into_iter().enumerate() {
             let piece = &self.pieces[at];
-            let is_large =
-                self.routine.related(piece) > LARGE_FAMILY && piece.severity < Severity::Suspect;
+            let Standing { related, is_routine, sample_of, .. } = self.routine.standing(piece);
+            let is_large = related > LARGE_FAMILY && piece.severity < Severity::Suspect;
             let like = taken.entry(if is_large { piece.family } else { piece.shape }).or_default();
-            let sample = self.routine.sample_of(piece);
             // Closing braces and the like repeat in any text, and are part of what they close.
-            let is_routine = self.routine.is_routine(piece)
-                && piece.body().iter().any(u8::is_ascii_alphanumeric);
-            let is_enough = *like >= SAMPLES && is_routine && sample.is_none();
+            let is_routine = is_routine && piece.body().iter().any(u8::is_ascii_alphanumeric);
+            let is_enough = *like >= SAMPLES && is_routine && sample_of.is_none();
             if (score < WORTH_SHOWING || is_enough || is_library[at]) && !picks.fills_room {
                 continue;
             }
             let width = if rank < SAMPLES || picks.fills_room { for_lines / 2 } else { WIDTH };
             if picks.take_clipped(piece, width, for_lines) {
                 *like += 1;
-                counted.extend(sample.map(|count| (piece, count)));
+                counted.extend(sample_of.map(|count| (piece, count as usize)));
             } else if piece.cost() < WIDTH / 4 {
                 break;
             }
@@ -197,19 +196,14 @@ impl Log {
     /// score of a line that is not routine, or that is the first of a routine.
     fn ranked(&self, near_end: f32, news: f32) -> Vec<(usize, f32)> {
         let pieces = &self.pieces;
-        let is_routine: Vec<_> =
-            pieces.iter().map(|piece| self.routine.is_routine(piece)).collect();
-        let lengths = self.lengths(&is_routine);
-        let errors =
-            pieces.iter().map(|it| weight(it.severity) / (self.routine.alike(it) as f32).sqrt());
-        let errors: Vec<_> = errors.collect();
+        let standings: Vec<_> = pieces.iter().map(|piece| self.routine.standing(piece)).collect();
+        let lengths = self.lengths(&standings);
+        let error = |at: usize| weight(pieces[at].severity) / (standings[at].alike as f32).sqrt();
+        let errors: Vec<_> = (0..pieces.len()).map(error).collect();
         let last_end = pieces.iter().rposition(|piece| piece.role.ends_step);
         let last_end = last_end.unwrap_or(pieces.len().saturating_sub(1));
-        let ends = pieces
-            .iter()
-            .enumerate()
-            .map(|(at, it)| f32::from(it.role.ends_step || at == last_end));
-        let ends: Vec<_> = ends.collect();
+        let end = |at: usize| f32::from(pieces[at].role.ends_step || at == last_end);
+        let ends: Vec<_> = (0..pieces.len()).map(end).collect();
 
         let after_error = spread(&errors, &lengths, NEAR_ERROR, false);
         let before_error = spread(&errors, &lengths, NEAR_ERROR, true);
@@ -219,9 +213,9 @@ impl Log {
             // What follows the last failing step is clean-up.
             let timeliness = if at > last_end { WORTH_SHOWING } else { 0.5 + lateness[at] / 2.0 };
             let score = (after_error[at].max(before_error[at]) * timeliness).max(before_end[at]);
-            match is_routine[at] {
+            match standings[at] {
                 _ if pieces[at].is_pinned() => 1.0,
-                true if self.routine.sample_of(&pieces[at]).is_none() => score * ROUTINE_WORTH,
+                Standing { is_routine: true, sample_of: None, .. } => score * ROUTINE_WORTH,
                 _ => score.max(news),
             }
         };
@@ -236,20 +230,14 @@ impl Log {
     }
 
     /// How far each line is from the one before it. Forgotten lines count as routine ones.
-    fn lengths(&self, is_routine: &[bool]) -> Vec<f32> {
+    fn lengths(&self, standings: &[Standing]) -> Vec<f32> {
         let mut next = 0;
-        let length = |(piece, &is_routine): (&Rc<Piece>, &bool)| {
+        let length = |(piece, standing): (&Rc<Piece>, &Standing)| {
             let forgotten = piece.number - std::mem::replace(&mut next, piece.number + 1);
-            let own = if piece.is_blank {
-                0.0
-            } else if is_routine {
-                ROUTINE_LENGTH
-            } else {
-                1.0
-            };
-            own + forgotten as f32 * ROUTINE_LENGTH
+            let own = if standing.is_routine { ROUTINE_LENGTH } else { 1.0 };
+            (if piece.is_blank { 0.0 } else { own }) + forgotten as f32 * ROUTINE_LENGTH
         };
-        self.pieces.iter().zip(is_routine).map(length).collect()
+        self.pieces.iter().zip(standings).map(length).collect()
     }
 }
 
@@ -260,7 +248,8 @@ fn spread(scores: &[f32], lengths: &[f32], decay: f32, backwards: bool) -> Vec<f
         let later = if backwards { scores.len() - step } else { step };
         let (from, to) = if backwards { (later, later - 1) } else { (later - 1, later) };
         // A power would be truer, but would make every start load the maths library.
-        spread[to] = spread[to].max(spread[from] / (1.0 + (1.0 / decay - 1.0) * lengths[later]));
+        let left = 1.0 / (1.0 + (1.0 / decay - 1.0) * lengths[later]);
+        spread[to] = spread[to].max(spread[from] * left);
     }
     spread
 }

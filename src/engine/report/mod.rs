@@ -119,7 +119,10 @@ impl Report {
         }
         held.hides_failures |= record.findings.iter().filter(|it| it.is_test).count() > MOST_NAMED;
         self.has_explanation |= record.is_pinned() || !record.findings.is_empty();
-        held.records.push(record);
+        match &mut held.candidates {
+            Some(candidates) => return candidates.push(record),
+            None => held.records.push(record),
+        }
         if self.is_over_budget() {
             self.candidates();
         }

@@ -12,7 +12,7 @@ use crate::text::shape;
 /// rows is still something to read.
 const ROUTINE: u32 = 12;
 /// Bounds on memory and time: the counts, the shapes whose values are followed, and those values.
-const MAX_COUNTS: usize = 1 << 14;
+const MAX_COUNTS: usize = 14_000;
 const MAX_FOLLOWED: usize = 64;
 const MAX_COLUMNS: usize = 8;
 /// A column with no more values than this is a version or a status, and each value is news.
@@ -37,6 +37,18 @@ struct Count {
     followed: Option<u8>,
 }
 
+/// How common a line is.
+pub(super) struct Standing {
+    /// How many lines have its shape.
+    pub(super) alike: u32,
+    /// How many shapes differ from its own in a name at most.
+    pub(super) related: u32,
+    pub(super) is_routine: bool,
+    /// The size of the routine that it stands for, as the first of a routine shape, or of a routine
+    /// family whose shapes differ.
+    pub(super) sample_of: Option<u32>,
+}
+
 /// What stood at one masked place in the lines of a shape.
 #[derive(Default)]
 struct Column {
@@ -52,7 +64,10 @@ impl Routine {
         if self.counts.len() >= MAX_COUNTS {
             let mut lines: Vec<_> = self.counts.values().map(|count| count.lines).collect();
             let median = *lines.select_nth_unstable(MAX_COUNTS / 2).1;
-            self.counts.retain(|_, count| count.lines > median || count.followed.is_some());
+            let is_kept =
+                |(_, count): &(u64, Count)| count.lines > median || count.followed.is_some();
+            let kept: Vec<_> = self.counts.drain().filter(is_kept).collect();
+            self.counts.extend(kept);
         }
         let new = Count { first: piece.number, ..Count::default() };
         let count = self.counts.entry(piece.shape).or_insert(new);
@@ -70,39 +85,19 @@ impl Routine {
         }
     }
 
-    fn count(&self, key: u64) -> Count {
-        self.counts.get(&key).copied().unwrap_or(Count {
-            lines: 1,
-            first: u64::MAX,
-            followed: None,
-        })
-    }
-
-    /// How many lines have this one's shape.
-    pub(super) fn alike(&self, piece: &Piece) -> u32 {
-        self.count(piece.shape).lines
-    }
-
-    /// How many shapes differ from this line's in a name at most.
-    pub(super) fn related(&self, piece: &Piece) -> u32 {
-        self.count(piece.family).lines
-    }
-
-    pub(super) fn is_routine(&self, piece: &Piece) -> bool {
-        match piece.severity {
+    pub(super) fn standing(&self, piece: &Piece) -> Standing {
+        let unique = Count { lines: 1, first: u64::MAX, followed: None };
+        let [shape, family] =
+            [piece.shape, piece.family].map(|key| self.counts.get(&key).unwrap_or(&unique));
+        let routine = [shape, family].into_iter().find(|count| count.lines > ROUTINE);
+        let is_routine = match piece.severity {
             Severity::Pass => true,
             // Errors that differ in a name are each of use.
-            severity if severity >= Severity::Suspect => self.alike(piece) > ROUTINE,
-            _ => self.related(piece).max(self.alike(piece)) > ROUTINE,
-        }
-    }
-
-    /// Whether the line stands for a routine: it is the first of a routine shape, or of a routine
-    /// family whose shapes differ. Gives the size of that routine.
-    pub(super) fn sample_of(&self, piece: &Piece) -> Option<usize> {
-        let counts = [piece.shape, piece.family].map(|key| self.count(key));
-        let routine = counts.into_iter().find(|count| count.lines > ROUTINE)?;
-        (routine.first == piece.number).then_some(routine.lines as usize)
+            severity if severity >= Severity::Suspect => shape.lines > ROUTINE,
+            _ => routine.is_some(),
+        };
+        let sample_of = routine.filter(|it| it.first == piece.number).map(|it| it.lines);
+        Standing { alike: shape.lines, related: family.lines, is_routine, sample_of }
     }
 
     /// The routine lines that a sample would hide, each with how many have its value.
@@ -111,7 +106,7 @@ impl Routine {
             .iter()
             .flatten()
             .flat_map(Column::exceptions)
-            .filter(|(piece, _)| self.alike(piece) > ROUTINE)
+            .filter(|(piece, _)| self.standing(piece).alike > ROUTINE)
     }
 }
 
