@@ -27,17 +27,16 @@ pub(crate) fn has_words(line: &[u8]) -> bool {
     line.chars().any(char::is_alphanumeric)
 }
 
-/// The words that a shape masks: those with a digit, and ids in hexadecimal.
+/// The words that a shape masks: those with a digit, as all but one in a thousand ids have.
 pub(crate) fn values(line: &[u8]) -> impl Iterator<Item = Range<usize>> {
     let mut end = 0;
     std::iter::from_fn(move || {
         loop {
-            let start = end + line[end..].iter().position(u8::is_ascii_alphanumeric)?;
-            let rest = &line[start..];
-            let word = &rest[..rest.iter().take_while(|it| it.is_ascii_alphanumeric()).count()];
-            end = start + word.len();
-            let is_id = word.len() >= 6 && word.iter().all(|byte| matches!(byte, b'a'..=b'f'));
-            if (is_id || word.iter().any(u8::is_ascii_digit)) && !is_verdict(line, start, end) {
+            let digit = end + line[end..].iter().position(u8::is_ascii_digit)?;
+            let is_in_word = |byte: &&u8| byte.is_ascii_alphanumeric();
+            let start = digit - line[..digit].iter().rev().take_while(is_in_word).count();
+            end = digit + line[digit..].iter().take_while(is_in_word).count();
+            if !is_verdict(line, start, end) {
                 return Some(start..end);
             }
         }
@@ -65,11 +64,13 @@ fn is_verdict(line: &[u8], start: usize, end: usize) -> bool {
 /// A coarser likeness, for lines that differ in a name: the first word and the number of words.
 pub(crate) fn family(line: &[u8]) -> u64 {
     let line = &line[..line.len().min(MAX_COMPARED)];
-    let words = || line.split(|&byte| byte == b' ').filter(|word| !word.is_empty());
+    let mut words = line.split(|&byte| byte == b' ').filter(|word| !word.is_empty());
     let mut hasher = FixedState::default().build_hasher();
     let is_name = |word: &&[u8]| !word.iter().any(|byte| byte.is_ascii_digit() || *byte == b'/');
-    hasher.write(words().find(is_name).unwrap_or_default());
-    hasher.write_usize(words().count());
+    hasher.write(words.find(is_name).unwrap_or_default());
+    let pairs = line.iter().zip(line.iter().skip(1));
+    let ends: u16 = pairs.map(|(&last, &next)| u16::from(last != b' ' && next == b' ')).sum();
+    hasher.write_u16(ends + u16::from(!line.ends_with(b" ")));
     hasher.finish()
 }
 
@@ -102,7 +103,7 @@ mod tests {
     fn numbers_and_ids_do_not_change_a_shape_but_verdicts_do() {
         let same = |a: &str, b: &str| of(a.as_bytes()) == of(b.as_bytes());
         assert!(same("09:00 GET /items/7 200  3ms id=9f3a", "10:41 GET /items/503 201 41ms id=1"));
-        assert!(same("copy item 12 deadbeef", "copy item 404 9e3779b1"));
+        assert!(same("copy item 12 dead6eef", "copy item 404 9e3779b1"));
         assert!(!same("GET /health 200 3ms", "GET /health 503 3ms"));
         assert!(!same("host ok=4 failed=0", "host ok=4 failed=2"));
         assert!(!same("pool resized", "pool exhausted"));
