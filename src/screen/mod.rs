@@ -81,7 +81,7 @@ impl Screen {
                 Mode::Verbatim | Mode::Painted => {
                     memchr::memchr(b'\n', bytes).unwrap_or(bytes.len())
                 }
-                _ => bytes.iter().take_while(|&&byte| byte >= b' ' || byte == b'\t').count(),
+                _ => text_length(bytes),
             };
             self.window.write(&bytes[..length]);
             let Some(&control) = bytes.get(length) else { return };
@@ -155,6 +155,15 @@ impl Screen {
         }
         text
     }
+}
+
+/// How many bytes come before the first that acts on the screen.
+fn text_length(bytes: &[u8]) -> usize {
+    let is_text = |&byte: &u8| byte >= b' ' || byte == b'\t';
+    // With no early exit inside it, a block is tested in one step.
+    let is_all_text = |block: &&[u8; 16]| block.iter().fold(true, |all, byte| all & is_text(byte));
+    let start = 16 * bytes.as_chunks().0.iter().take_while(is_all_text).count();
+    start + bytes[start..].iter().take_while(|byte| is_text(byte)).count()
 }
 
 #[cfg(test)]
