@@ -67,15 +67,18 @@ static SEARCH: LazyLock<Search> = LazyLock::new(|| {
 /// The longest literal at each place where one starts. Only names may be in any case.
 pub(super) fn find(text: &[u8]) -> impl Iterator<Item = (Range<usize>, Lead)> {
     let Search { literals, starts: [first, second, third] } = &*SEARCH;
-    let candidates = |start: &[u8]| {
-        first[start[0] as usize] & second[start[1] as usize] & third[start[2] as usize]
-    };
     let mut next = 0;
     iter::from_fn(move || {
         loop {
-            let at = next + text[next..].windows(3).position(|start| candidates(start) != 0)?;
+            // The literals that start with the last byte, the last two and the last three.
+            let (mut one, mut two, mut bits) = (0, 0, 0);
+            let ends_a_start = |&byte: &u8| {
+                let byte = usize::from(byte);
+                (one, two, bits) = (first[byte], one & second[byte], two & third[byte]);
+                bits != 0
+            };
+            let at = next + text[next..].iter().position(ends_a_start)? - 2;
             next = at + 1;
-            let mut bits = candidates(&text[at..]);
             while bits != 0 {
                 let (literal, lead) = literals[bits.trailing_zeros() as usize];
                 bits &= bits - 1;
