@@ -102,6 +102,7 @@ impl Spool {
         self.write_head(head);
         for part in tail.chunks(self.max_tail_bytes) {
             self.trim_tail((self.tail.len() + part.len()).saturating_sub(self.max_tail_bytes));
+            self.tail.reserve_exact(self.max_tail_bytes - self.tail.len());
             self.tail.extend(part);
         }
     }
@@ -181,7 +182,8 @@ impl Spool {
             file.set_len(self.head.end)?;
         }
         let (front, back) = self.tail.as_slices();
-        file.write_all_at(&[front, back].concat(), self.head.end)?;
+        file.write_all_at(front, self.head.end)?;
+        file.write_all_at(back, self.head.end + front.len() as u64)?;
         saved::write_ending(file, body, &self.ending)
     }
 
