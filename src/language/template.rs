@@ -80,7 +80,7 @@ fn parse_field(source: &str) -> Result<Part, serde::de::value::Error> {
 impl Template {
     /// `None` if the record lacks one of the fields.
     pub(crate) fn render(&self, record: &impl Values, cwd: &[u8]) -> Option<Vec<u8>> {
-        let mut text = Vec::new();
+        let mut text = Vec::with_capacity(64);
         for part in &self.0 {
             match part {
                 Part::Literal(literal) => text.extend_from_slice(literal.as_bytes()),
