@@ -97,7 +97,7 @@ impl Guess {
             let first = out.records.len();
             work(&mut tool.pipeline, &RunState { is_guess: true, ..*run }, out);
             // A tool's verdict is pinned.
-            if out.records[first..].iter().any(Record::is_pinned) {
+            if out.records[first..].iter().any(|it| it.is_pinned()) {
                 out.account.show(&out.uncounted.take());
             }
         }
@@ -115,7 +115,7 @@ impl Guess {
 }
 
 impl Stage for Guess {
-    fn push(&mut self, record: Record, run: &RunState, out: &mut Sink) {
+    fn push(&mut self, record: Box<Record>, run: &RunState, out: &mut Sink) {
         // A guess makes no further guess.
         if self.context.args.is_none() {
             return out.emit(record);

@@ -59,7 +59,7 @@ impl Pipeline {
         Ok(pipeline)
     }
 
-    pub(super) fn push(&mut self, record: Record, run: &RunState, out: &mut Sink) {
+    pub(super) fn push(&mut self, record: Box<Record>, run: &RunState, out: &mut Sink) {
         out.emit(record);
         self.pass_on(out.records.len() - 1, 0, run, out);
     }

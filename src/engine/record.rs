@@ -11,7 +11,7 @@ use crate::text::name::Name;
 
 const PLACES: [Name; 2] = [Name::FILE, Name::DIR];
 
-/// One line of output, or several that a stage has joined.
+/// One line of output, or several that a stage has joined. It is large, so it travels in a box.
 #[derive(Default)]
 pub(crate) struct Record {
     pub(crate) text: Vec<u8>,

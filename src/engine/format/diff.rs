@@ -62,7 +62,7 @@ struct Header {
     renamed_from: Vec<u8>,
     notes: Vec<Vec<u8>>,
     /// It stands for all the header's lines.
-    record: Record,
+    record: Box<Record>,
 }
 
 #[derive(Default)]
@@ -73,7 +73,7 @@ struct Hidden {
 }
 
 impl Diff {
-    fn emit(&self, mut record: Record, out: &mut Sink) {
+    fn emit(&self, mut record: Box<Record>, out: &mut Sink) {
         record.tag = Some(TAG);
         record.recognised = true;
         record.role.in_diff = true;
@@ -116,7 +116,7 @@ impl Diff {
         true
     }
 
-    fn hunk_line(&mut self, record: Record, out: &mut Sink) {
+    fn hunk_line(&mut self, record: Box<Record>, out: &mut Sink) {
         let Some(hidden) = &mut self.hidden else { return self.emit(record, out) };
         hidden.lines += 1;
         hidden.added += usize::from(record.text.starts_with(b"+"));
@@ -167,7 +167,7 @@ impl Diff {
 }
 
 impl Stage for Diff {
-    fn push(&mut self, mut record: Record, run: &RunState, out: &mut Sink) {
+    fn push(&mut self, mut record: Box<Record>, run: &RunState, out: &mut Sink) {
         if self.take_hunk_line(&record.text) {
             self.hunk_line(record, out);
         } else if self.take_header_line(&record.text) {
@@ -204,7 +204,7 @@ impl Stage for Diff {
         self.show_header(out);
         let Some(hidden) = self.hidden.as_mut().filter(|hidden| hidden.lines > 0) else { return };
         let Hidden { added, removed, .. } = mem::take(hidden);
-        self.emit(Record::written(format!("... +{added} -{removed} lines")), out);
+        self.emit(Record::written(format!("... +{added} -{removed} lines")).into(), out);
     }
 
     fn finish(&mut self, run: &RunState, out: &mut Sink) {

@@ -39,9 +39,9 @@ impl Keys {
 pub(in crate::engine) struct Paths {
     keys: Keys,
     /// Each path's record and its components.
-    paths: Vec<(Record, Vec<Vec<u8>>)>,
+    paths: Vec<(Box<Record>, Vec<Vec<u8>>)>,
     /// Other records, which follow the tree so as not to split it.
-    others: Vec<Record>,
+    others: Vec<Box<Record>>,
     size: usize,
     /// The folders above the last drawn line.
     above: Vec<Vec<u8>>,
@@ -69,7 +69,7 @@ impl Paths {
 }
 
 impl Stage for Paths {
-    fn push(&mut self, record: Record, run: &RunState, out: &mut Sink) {
+    fn push(&mut self, record: Box<Record>, run: &RunState, out: &mut Sink) {
         let components = record.is_for(&self.keys.on).then(|| self.components(&record)).flatten();
         // A drawn tree is in order already, and what follows it may be the next one's root.
         if self.size > MAX_HELD || (components.is_none() && self.keys.drawn) {
@@ -178,7 +178,7 @@ impl<'a> Folder<'a> {
 
 struct Printer<'a> {
     out: &'a mut Sink,
-    records: Vec<Record>,
+    records: Vec<Box<Record>>,
     tag: Option<Name>,
     /// Show a folder that is itself one of the paths by a `.` among its names.
     mark_listed: bool,

@@ -37,8 +37,8 @@ pub(in crate::engine) struct Table {
     keys: Keys,
     columns: Vec<Column>,
     /// The header, until it has been shown.
-    title: Option<Record>,
-    held: Vec<Record>,
+    title: Option<Box<Record>>,
+    held: Vec<Box<Record>>,
     size: usize,
 }
 
@@ -60,7 +60,7 @@ struct Column {
 }
 
 impl Table {
-    fn read_header(&mut self, header: Record) {
+    fn read_header(&mut self, header: Box<Record>) {
         let text = &header.text;
         let gap = if self.keys.split == Split::Words { &b" "[..] } else { b"  " };
         let starts_heading = |&at: &usize| {
@@ -170,7 +170,7 @@ impl Table {
         if self.keys.split == Split::Words { " " } else { "\t" }
     }
 
-    fn show_title(&mut self, mut title: Record, out: &mut Sink) {
+    fn show_title(&mut self, mut title: Box<Record>, out: &mut Sink) {
         self.find_shared();
         let shared =
             self.columns.iter().filter_map(|column| Some(column.noted(column.shared.as_ref()?)));
@@ -196,7 +196,7 @@ fn or_dash(cell: &[u8]) -> &[u8] {
 }
 
 impl Stage for Table {
-    fn push(&mut self, record: Record, run: &RunState, out: &mut Sink) {
+    fn push(&mut self, record: Box<Record>, run: &RunState, out: &mut Sink) {
         if record.is_tagged(&self.keys.header) {
             self.flush(run, out);
             return self.read_header(record);

@@ -21,9 +21,9 @@ struct Line<'a> {
 }
 
 /// The text of the records, each line with its newline.
-pub(super) fn text(records: &[Record]) -> Vec<u8> {
+pub(super) fn text(records: &[Box<Record>]) -> Vec<u8> {
     let mut lines = Vec::new();
-    for Record { text, role, findings, .. } in records {
+    for Record { text, role, findings, .. } in records.iter().map(|it| &**it) {
         let (may_fold, is_finding) = (role.may_abridge, !findings.is_empty());
         lines.extend(text.split_str("\n").map(|text| Line { text, may_fold, is_finding }));
     }

@@ -69,7 +69,7 @@ pub(super) struct Report {
 #[derive(Default)]
 struct Held {
     /// Every record, while they may yet all fit.
-    records: Vec<Record>,
+    records: Vec<Box<Record>>,
     /// Takes over from `records`.
     candidates: Option<Box<Candidates>>,
     bytes: usize,
@@ -96,15 +96,15 @@ impl Report {
         }
     }
 
-    pub(super) fn push(&mut self, record: Record) {
+    pub(super) fn push(&mut self, record: Box<Record>) {
         let was_open = mem::replace(&mut self.held.is_heading_open, record.role.heads_items);
         if was_open && !record.role.heads_items && !record.is_blank() {
-            self.hold(Record::written(""));
+            self.hold(Record::written("").into());
         }
         self.hold(record);
     }
 
-    fn hold(&mut self, mut record: Record) {
+    fn hold(&mut self, mut record: Box<Record>) {
         let held = &mut self.held;
         held.bytes += record.text.len() + 1;
         held.rows += memchr::memchr_iter(b'\n', &record.text).count() + 1;
@@ -224,9 +224,9 @@ impl Candidates {
         }
     }
 
-    fn push(&mut self, mut record: Record) {
+    fn push(&mut self, mut record: Box<Record>) {
         if !record.findings.is_empty() && self.purpose == Purpose::Build {
-            return self.push_findings(record);
+            return self.push_findings(*record);
         }
         let place = record.place().map(Vec::from);
         let is_listed = place.is_some() || self.purpose == Purpose::Read;

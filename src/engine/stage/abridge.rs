@@ -15,7 +15,7 @@ pub(super) struct Abridge {
 }
 
 impl Stage for Abridge {
-    fn push(&mut self, mut record: Record, _: &RunState, out: &mut Sink) {
+    fn push(&mut self, mut record: Box<Record>, _: &RunState, out: &mut Sink) {
         let is_whole = record.role.in_diff
             || record.is_pinned()
             || record.lines.has_values()

@@ -79,7 +79,7 @@ impl Stage for Count {
         !record.is_tagged(&self.keys.on) && !record.is_pinned()
     }
 
-    fn push(&mut self, mut record: Record, run: &RunState, out: &mut Sink) {
+    fn push(&mut self, mut record: Box<Record>, run: &RunState, out: &mut Sink) {
         if !record.is_tagged(&self.keys.on) {
             self.summarise(true, run, out);
             return out.emit(record);
@@ -87,11 +87,11 @@ impl Stage for Count {
         self.count += 1;
         self.total += 1;
         if self.total <= self.keys.few {
-            let item = Template::first(&self.keys.item, &record, run.cwd);
+            let item = Template::first(&self.keys.item, &*record, run.cwd);
             self.items.push(item.unwrap_or_else(|| record.text.clone()));
         }
         if self.count == 1 {
-            self.summary = record;
+            self.summary = *record;
         } else {
             self.summary.recognised &= record.recognised;
             self.summary.absorb(&mut record);

@@ -27,7 +27,7 @@ pub(super) struct Dedent {
 }
 
 impl Stage for Dedent {
-    fn push(&mut self, mut record: Record, _: &RunState, out: &mut Sink) {
+    fn push(&mut self, mut record: Box<Record>, _: &RunState, out: &mut Sink) {
         let after = self.keys.after.as_bytes();
         if !record.is_for(&self.keys.on) {
             self.indentation = None;

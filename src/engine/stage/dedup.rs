@@ -27,15 +27,15 @@ impl Keys {
 
 pub(super) struct Dedup {
     keys: Keys,
-    first: Option<Record>,
+    first: Option<Box<Record>>,
     /// The repeats, while they are too few to be worth a count.
-    pending: Vec<Record>,
+    pending: Vec<Box<Record>>,
     count: usize,
     identical: bool,
 }
 
 impl Stage for Dedup {
-    fn push(&mut self, record: Record, run: &RunState, out: &mut Sink) {
+    fn push(&mut self, record: Box<Record>, run: &RunState, out: &mut Sink) {
         let first = self.first.as_mut();
         if let Some(first) = first.filter(|it| it.tag == record.tag && it.lines.size() < MAX_HELD) {
             let identical = first.text == record.text;

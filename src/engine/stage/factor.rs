@@ -33,14 +33,14 @@ impl Keys {
 
 pub(in crate::engine) struct Factor {
     keys: Keys,
-    held: Vec<Record>,
+    held: Vec<Box<Record>>,
     size: usize,
     /// The heading in force, which the next batch need not repeat.
     stated: Vec<Option<Vec<u8>>>,
 }
 
 impl Stage for Factor {
-    fn push(&mut self, mut record: Record, run: &RunState, out: &mut Sink) {
+    fn push(&mut self, mut record: Box<Record>, run: &RunState, out: &mut Sink) {
         // One value may be padded in several ways.
         for &name in self.keys.fields.iter() {
             if let Some(value) = record.fields.get(name).map(squeeze) {

@@ -43,7 +43,7 @@ pub(super) struct Keys {
 
 pub(super) struct Fold {
     keys: Keys,
-    members: Vec<Record>,
+    members: Vec<Box<Record>>,
     size: usize,
 }
 
@@ -53,7 +53,7 @@ impl Keys {
     }
 
     /// The members' fields, and for each tag a field with the text of the members that have it.
-    fn fields(&self, members: &[Record]) -> Fields {
+    fn fields(&self, members: &[Box<Record>]) -> Fields {
         let mut fields = Fields::default();
         for &name in self.last.iter() {
             if let Some(value) = members.iter().rev().find_map(|member| member.field(name)) {
@@ -78,7 +78,7 @@ impl Keys {
 }
 
 /// Where a block has several findings, the members that have none belong to each of them.
-fn share_among_findings(members: &mut [Record]) {
+fn share_among_findings(members: &mut [Box<Record>]) {
     if members.iter().map(|member| member.findings.len()).sum::<usize>() < 2 {
         return;
     }
@@ -97,7 +97,7 @@ impl Stage for Fold {
         self.members.is_empty() && !record.is_tagged(&self.keys.start)
     }
 
-    fn push(&mut self, record: Record, run: &RunState, out: &mut Sink) {
+    fn push(&mut self, record: Box<Record>, run: &RunState, out: &mut Sink) {
         let continues = !self.members.is_empty()
             && self.size < MAX_BLOCK
             && (record.is_tagged(&self.keys.take) || record.is_tagged(&self.keys.more));

@@ -70,14 +70,14 @@ pub(super) struct Group {
 type Key = (Vec<u8>, u64);
 
 enum Held {
-    Other(Record),
+    Other(Box<Record>),
     Group(Box<Members>),
 }
 
 #[derive(Default)]
 struct Members {
     /// The first, and as many more as may yet have to pass unchanged.
-    records: Vec<(Record, Loss)>,
+    records: Vec<(Box<Record>, Loss)>,
     /// What the others stand for.
     others: Record,
     items: Vec<Vec<u8>>,
@@ -139,7 +139,7 @@ impl Keys {
         for (mut member, loss) in records {
             absorb(&mut others, &mut member, loss, out);
         }
-        match Template::first(&self.text, &group, run.cwd) {
+        match Template::first(&self.text, &*group, run.cwd) {
             Some(text) => out.reword(&mut group, text),
             // With no template that fits, only the first member is left.
             None => out.cut(others.lines.take()),
@@ -163,13 +163,13 @@ fn absorb(into: &mut Record, member: &mut Record, loss: Loss, out: &mut Sink) {
 }
 
 /// `None` if no member has a number in the field.
-fn total(records: &[(Record, Loss)], name: Name) -> Option<u64> {
+fn total(records: &[(Box<Record>, Loss)], name: Name) -> Option<u64> {
     let numbers = records.iter().filter_map(|(record, _)| number(record.field(name)?));
     numbers.reduce(u64::saturating_add)
 }
 
 impl Group {
-    fn add(&mut self, key: Key, item: Vec<u8>, mut record: Record, out: &mut Sink) {
+    fn add(&mut self, key: Key, item: Vec<u8>, mut record: Box<Record>, out: &mut Sink) {
         let keys = &self.keys;
         let at = self.open.get(&key).copied().unwrap_or(self.held.len());
         if at == self.held.len() {
@@ -216,7 +216,7 @@ impl Stage for Group {
         self.held.is_empty() && !record.is_for(&self.keys.on)
     }
 
-    fn push(&mut self, record: Record, run: &RunState, out: &mut Sink) {
+    fn push(&mut self, record: Box<Record>, run: &RunState, out: &mut Sink) {
         let is_member = record.is_for(&self.keys.on);
         let member = if is_member { self.keys.key_and_item(&record, run.cwd) } else { None };
         if !self.held.is_empty() {

@@ -99,18 +99,18 @@ impl Rule {
     /// Removes the record, or rewrites and emits it. If it is for later rules too, it comes back.
     fn act(
         &self,
-        mut record: Record,
+        mut record: Box<Record>,
         knows: bool,
         keeps_all: bool,
         run: &RunState,
         out: &mut Sink,
-    ) -> Option<Record> {
+    ) -> Option<Box<Record>> {
         let is_blind = self.removes() && !self.knows_text() && !record.recognised;
         let is_doubted = run.is_guess && self.drop && !record.is_blank();
         let would_cut =
             self.cut || is_blind || is_doubted || (self.removes() && record.lines.is_value());
         if would_cut && keeps_all {
-            out.emit(Record { tag: Some(UNCUT), ..record });
+            out.emit(Record { tag: Some(UNCUT), ..*record });
             return None;
         } else if self.cut || is_blind {
             out.removed_bytes += if self.removes() { record.text.len() + 1 } else { 0 };
@@ -177,7 +177,7 @@ pub(super) struct Match {
     memory: Memory,
     keeps_all: bool,
     /// An empty line in a value. If the value ends after it, it was the tool's.
-    gap: Option<Record>,
+    gap: Option<Box<Record>>,
 }
 
 #[derive(Default)]
@@ -235,7 +235,7 @@ impl Match {
     }
 
     /// Lets the rules act on the record, and says whether it is a line of a value.
-    fn apply(&mut self, mut record: Record, run: &RunState, out: &mut Sink) -> bool {
+    fn apply(&mut self, mut record: Box<Record>, run: &RunState, out: &mut Sink) -> bool {
         let (mut first, mut is_value) = (0, false);
         while let Some(at) = self.find(first, &mut record, run.cwd) {
             let rule = self.keys.rules[at].get_ref();
@@ -274,7 +274,7 @@ impl Stage for Match {
         !record.is_for(&self.keys.on) && self.gap.is_none()
     }
 
-    fn push(&mut self, record: Record, run: &RunState, out: &mut Sink) {
+    fn push(&mut self, record: Box<Record>, run: &RunState, out: &mut Sink) {
         if !record.is_for(&self.keys.on) {
             self.flush(run, out);
             return out.emit(record);

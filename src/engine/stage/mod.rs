@@ -45,7 +45,7 @@ pub(crate) struct RunState<'a> {
 
 /// A stage passes on, in order, every record that it has no reason to change.
 pub(crate) trait Stage {
-    fn push(&mut self, record: Record, run: &RunState, out: &mut Sink);
+    fn push(&mut self, record: Box<Record>, run: &RunState, out: &mut Sink);
 
     /// Whether the record would only be passed on. `push` does not get it, and not moving it spares
     /// a long log a sixth of its time.

@@ -41,7 +41,7 @@ pub(super) struct Prefix {
     keys: Keys,
     /// The name that stands over the last line.
     heading: Option<Vec<u8>>,
-    held: Vec<(Vec<u8>, Vec<Record>)>,
+    held: Vec<(Vec<u8>, Vec<Box<Record>>)>,
     size: usize,
 }
 
@@ -58,7 +58,7 @@ impl Prefix {
         out.emit(heading);
     }
 
-    fn hold(&mut self, name: &[u8], record: Record, run: &RunState, out: &mut Sink) {
+    fn hold(&mut self, name: &[u8], record: Box<Record>, run: &RunState, out: &mut Sink) {
         self.size += record.size();
         match self.held.iter_mut().find(|(known, _)| known == name) {
             Some((_, records)) => records.push(record),
@@ -71,7 +71,7 @@ impl Prefix {
 }
 
 impl Stage for Prefix {
-    fn push(&mut self, mut record: Record, run: &RunState, out: &mut Sink) {
+    fn push(&mut self, mut record: Box<Record>, run: &RunState, out: &mut Sink) {
         let applies = record.is_for(&self.keys.on);
         if applies && let Some(length) = prefix_length(&self.keys.stamp, &record.text) {
             record.text.drain(..length);

@@ -26,12 +26,12 @@ impl Keys {
 pub(super) struct Retold {
     keys: Keys,
     /// Everything since the first early record, so that the order holds.
-    held: Vec<Record>,
+    held: Vec<Box<Record>>,
     size: usize,
 }
 
 impl Stage for Retold {
-    fn push(&mut self, record: Record, run: &RunState, out: &mut Sink) {
+    fn push(&mut self, record: Box<Record>, run: &RunState, out: &mut Sink) {
         if record.is_tagged(&self.keys.when) {
             for held in mem::take(&mut self.held) {
                 match (held.is_tagged(&self.keys.on), held.recognised) {

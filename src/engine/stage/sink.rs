@@ -14,7 +14,7 @@ use crate::text::shape;
 /// Where a stage puts its results.
 #[derive(Default)]
 pub(crate) struct Sink {
-    pub(crate) records: Vec<Record>,
+    pub(crate) records: Vec<Box<Record>>,
     pub(crate) account: Account,
     /// The stage or rule that is at work.
     pub(crate) origin: Origin,
@@ -32,8 +32,8 @@ pub(crate) struct Sink {
 }
 
 impl Sink {
-    pub(crate) fn emit(&mut self, record: Record) {
-        self.records.push(record);
+    pub(crate) fn emit(&mut self, record: impl Into<Box<Record>>) {
+        self.records.push(record.into());
     }
 
     /// From now on, `into` stands for `member` too.
@@ -68,7 +68,7 @@ impl Sink {
     }
 
     /// As `count_away`, for a whole record.
-    pub(crate) fn count_noise(&mut self, record: Record, run: &RunState) {
+    pub(crate) fn count_noise(&mut self, record: Box<Record>, run: &RunState) {
         self.note_noise(&record);
         self.count_away(record.lines, run);
     }
@@ -81,7 +81,7 @@ impl Sink {
     }
 
     /// Removes noise, unannounced. A guess may do that only to blank lines and decoration.
-    pub(crate) fn drop_noise(&mut self, mut record: Record, run: &RunState) {
+    pub(crate) fn drop_noise(&mut self, mut record: Box<Record>, run: &RunState) {
         self.cut(record.lines.take_values_missing_from(None));
         self.note_noise(&record);
         if run.is_guess && shape::has_words(&record.text) {

@@ -40,15 +40,15 @@ pub(super) struct Truncate {
     args: Rc<[String]>,
     patterns: OnceCell<Vec<Regex>>,
     seen: usize,
-    waiting: VecDeque<Record>,
+    waiting: VecDeque<Box<Record>>,
     /// How many lines were cut since the last record shown, and their tag.
     gap: (u64, Option<Name>),
     /// The start of a gap, while it is too short to be worth cutting.
-    spared: Vec<Record>,
+    spared: Vec<Box<Record>>,
 }
 
 impl Truncate {
-    fn widen_gap(&mut self, record: Record, out: &mut Sink) {
+    fn widen_gap(&mut self, record: Box<Record>, out: &mut Sink) {
         self.spared.push(record);
         let bytes: usize = self.spared.iter().map(|record| record.text.len() + 1).sum();
         if self.gap.0 > 0 || bytes >= WORTH_A_MARKER {
@@ -95,7 +95,7 @@ fn patterns_among(args: &[String]) -> Vec<Regex> {
 }
 
 impl Stage for Truncate {
-    fn push(&mut self, mut record: Record, run: &RunState, out: &mut Sink) {
+    fn push(&mut self, mut record: Box<Record>, run: &RunState, out: &mut Sink) {
         if !record.is_for(&self.keys.on) {
             self.finish(run, out);
             return out.emit(record);

@@ -246,7 +246,9 @@ impl Compactor {
         self.last_lines.push(number, &text);
         self.life.push(&text);
         self.part_bytes += text.len() + 1;
-        self.run_stages(|pipeline, run, out| pipeline.push(Record::line(number, text), &run, out));
+        self.run_stages(|pipeline, run, out| {
+            pipeline.push(Record::line(number, text).into(), &run, out)
+        });
     }
 
     fn run_stages(&mut self, work: impl FnOnce(&mut Pipeline, RunState, &mut Sink)) {

@@ -44,7 +44,7 @@ impl Compactor {
         struct Bomb(&'static str);
 
         impl Stage for Bomb {
-            fn push(&mut self, record: Record, _: &RunState, out: &mut Sink) {
+            fn push(&mut self, record: Box<Record>, _: &RunState, out: &mut Sink) {
                 assert_ne!(record.text, self.0.as_bytes());
                 out.emit(record);
             }

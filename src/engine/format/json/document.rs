@@ -24,9 +24,9 @@ pub(super) struct Document {
     /// Text that follows the last value on its line, as when an error goes to stderr.
     pub(super) message: Vec<u8>,
     lines: usize,
-    first_lines: Vec<Record>,
+    first_lines: Vec<Box<Record>>,
     /// It stands for the lines after those.
-    later_lines: Record,
+    later_lines: Box<Record>,
     /// Its start was cut off, as by `tail`, so there is no telling where it ends.
     is_headless: bool,
     /// Only whole lines of whole documents count, as in a log.
@@ -51,7 +51,7 @@ impl Document {
     }
 
     /// Gives the record back if it cannot be the document's next line.
-    pub(super) fn add(&mut self, mut record: Record) -> Option<Record> {
+    pub(super) fn add(&mut self, mut record: Box<Record>) -> Option<Box<Record>> {
         let before = self.compact.len();
         if before + record.text.len() >= MAX_DOCUMENT_BYTES || !self.scan(&record.text) {
             self.compact.truncate(before);

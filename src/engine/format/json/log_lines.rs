@@ -9,7 +9,7 @@ use crate::engine::stage::{MAX_HELD, RunState, Sink, Stage};
 
 #[derive(Default)]
 pub(super) struct LogLines {
-    held: Vec<Record>,
+    held: Vec<Box<Record>>,
     /// The held objects, each with a comma after it.
     objects: String,
     size: usize,
@@ -20,7 +20,7 @@ impl Stage for LogLines {
         self.held.is_empty() && !record.text.starts_with(b"{\"")
     }
 
-    fn push(&mut self, record: Record, run: &RunState, out: &mut Sink) {
+    fn push(&mut self, record: Box<Record>, run: &RunState, out: &mut Sink) {
         let is_object = record.tag.is_none() && record.text.starts_with(b"{\"");
         let Some(object) = is_object.then(|| Document::of_line(&record.text)).flatten() else {
             self.flush(run, out);

@@ -58,7 +58,7 @@ struct Batch {
     /// Each document ends in a comma.
     text: String,
     /// It stands for their lines.
-    record: Record,
+    record: Box<Record>,
     /// How much pruning has cut from them, beside the noise that it dropped.
     cut_bytes: usize,
     /// A message that follows the last document on its line.
@@ -84,7 +84,7 @@ impl Json {
             text.push(b'\n');
             text.extend_from_slice(message.trim_ascii_start());
         }
-        out.emit(Record { text, recognised: true, ..record });
+        out.emit(Record { text, recognised: true, ..*record });
     }
 
     fn close(&mut self, mut document: Document, run: &RunState, out: &mut Sink) {
@@ -116,7 +116,7 @@ impl Json {
 }
 
 impl Stage for Json {
-    fn push(&mut self, record: Record, run: &RunState, out: &mut Sink) {
+    fn push(&mut self, record: Box<Record>, run: &RunState, out: &mut Sink) {
         if self.open.is_none() {
             self.open = Document::starting_at(&record.text, self.lossless);
         }

@@ -11,7 +11,7 @@ fn compact(input: &str, budget: usize) -> (String, usize) {
 fn through(mut stage: Box<dyn Stage>, input: &str, budget: usize) -> (String, usize) {
     let (run, mut out) = (RunState { budget, ..RunState::default() }, Sink::default());
     for (number, line) in (0..).zip(input.lines()) {
-        stage.push(Record::line(number, line.into()), &run, &mut out);
+        stage.push(Record::line(number, line.into()).into(), &run, &mut out);
     }
     stage.finish(&run, &mut out);
     let shown: u64 = out.records.iter().map(|record| record.lines.count()).sum();
