@@ -20,8 +20,11 @@ pub(crate) enum Wanted<'a> {
 /// One output, or stdout and then stderr.
 pub(crate) fn find(wanted: Wanted, reader: &Reader) -> Result<Vec<Saved>> {
     let conversation = &ConversationKey::of(reader);
-    let mut entries: Vec<StoredFile> =
-        folder::all().flat_map(|path| folder::entries(&path)).collect();
+    let folders: Vec<_> = match wanted {
+        Wanted::Id(_) => folder::all_ever_used().collect(),
+        _ => folder::all().collect(),
+    };
+    let mut entries: Vec<StoredFile> = folders.iter().flat_map(|it| folder::entries(it)).collect();
     entries.sort_by_key(|entry| Reverse(entry.written));
     let mut named = entries.iter().filter(|entry| folder::id(&entry.path).is_some());
     let entry = match wanted {

@@ -9,7 +9,7 @@ use std::io::{self, ErrorKind, Write};
 use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 
-use crate::sys::{dirs, os, settings};
+use crate::sys::{digest, dirs, os, settings};
 
 /// Six digits are two tokens, and enough that an expired id is seldom given again.
 const IDS: std::ops::Range<u32> = 100_000..1_000_000;
@@ -29,9 +29,19 @@ const DAY: Duration = Duration::from_secs(24 * 60 * 60);
 /// A marker must be of use, even with `days = 0` or after the many later ones of a loop.
 const MIN_LIFETIME: Duration = Duration::from_secs(60 * 60);
 
-/// In the order of preference. The second serves when the home directory is read-only.
+/// In the order of preference. The second serves when the home directory is read-only, and each
+/// home has its own, so that none is given another's last output.
 pub(super) fn all() -> impl Iterator<Item = PathBuf> {
-    dirs::state().map(|state| state.join("raw")).into_iter().chain([temporary()])
+    let Some(own) = dirs::state().map(|state| state.join("raw")) else {
+        return vec![temporary()].into_iter();
+    };
+    let spare = temporary().with_extension(&digest::of(own.as_os_str().as_encoded_bytes())[..8]);
+    vec![own, spare].into_iter()
+}
+
+/// Also where 0.1.0 saved for every read-only home.
+pub(super) fn all_ever_used() -> impl Iterator<Item = PathBuf> {
+    all().chain(dirs::state().map(|_| temporary()))
 }
 
 pub(super) fn temporary() -> PathBuf {
@@ -131,7 +141,7 @@ pub(super) fn entries(folder: &Path) -> Vec<StoredFile> {
 
 /// Removes old saved output. It is cheap enough for every start of tokcut.
 pub(crate) fn expire(limits: settings::RecallLimits) {
-    for folder in all() {
+    for folder in all_ever_used() {
         let stamp = folder.join(SWEPT);
         let age = fs::metadata(&stamp).ok().and_then(|it| it.modified().ok()?.elapsed().ok());
         if age.is_none_or(|age| age > SWEEP_INTERVAL) {
@@ -168,7 +178,7 @@ fn sweep(folder: &Path, limits: settings::RecallLimits) -> Vec<StoredFile> {
 
 /// Deletes all saved output, unless it is a dry run. Returns the folders that had any.
 pub(crate) fn delete_all(is_dry_run: bool) -> io::Result<Vec<PathBuf>> {
-    let used: Vec<PathBuf> = all().filter(|folder| !entries(folder).is_empty()).collect();
+    let used: Vec<PathBuf> = all_ever_used().filter(|folder| !entries(folder).is_empty()).collect();
     for folder in used.iter().filter(|_| !is_dry_run) {
         entries(folder).iter().try_for_each(|entry| fs::remove_file(&entry.path))?;
         let _ = fs::remove_file(folder.join(SWEPT));

@@ -49,10 +49,27 @@ fn only_cut_output_gets_an_id_and_it_is_private() {
 fn without_a_usable_home_it_goes_to_the_temporary_folder() {
     for home in ["export HOME=/dev/null/home", "unset HOME"] {
         let script = format!(
-            "{home}; {CUT} >/dev/null; stat -c %a $TMPDIR/tokcut-*; tokcut raw last --lines 5"
+            "{home}; {CUT} >/dev/null; stat -c %a $TMPDIR/* | uniq; tokcut raw last --lines 5"
         );
         assert_eq!(Sandbox::new().bash(&script).succeeded(), "700\n5\n");
     }
+}
+
+#[test]
+fn one_homes_spare_output_is_not_anothers() {
+    let script = "tokcut exec --pipe -- seq 9000 >/dev/null
+        HOME=/proc/none tokcut exec --pipe -- seq 20001 29000 >/dev/null
+        tokcut raw last --lines 1 2>/dev/null
+        tokcut uninstall >/dev/null
+        HOME=/proc/none tokcut raw last --lines 1 2>/dev/null";
+    assert_eq!(Sandbox::new().bash(script).succeeded(), "1\n20001\n");
+}
+
+#[test]
+fn output_in_the_folder_that_all_homes_shared_opens_by_its_id() {
+    let script = "id=$(env -u HOME tokcut exec --pipe -- seq 9000 | grep -o 'raw [0-9]*')
+        ls $TMPDIR/tokcut-$UID/${id#raw } >/dev/null && tokcut $id --lines 9000";
+    assert_eq!(Sandbox::new().bash(script).succeeded(), "9000\n");
 }
 
 #[test]
@@ -351,7 +368,9 @@ fn every_subcommand_expires_old_output() {
 #[test]
 fn uninstall_deletes_saved_output_and_says_what_stays() {
     let sandbox = Sandbox::new();
-    sandbox.bash(&format!("{CUT}; HOME=/dev/null {CUT}")).succeeded();
+    // A folder that others can read is not used, so the second output goes to the spare one.
+    let raw = "~/.local/state/tokcut/raw";
+    sandbox.bash(&format!("{CUT}; chmod 755 {raw}; {CUT}; chmod 700 {raw}")).succeeded();
     let uninstall = |args: &[&str]| crate::init::isolated(&sandbox, TOKCUT, args).succeeded();
     assert_eq!(uninstall(&["uninstall", "--dry-run"]).matches("would delete the saved").count(), 2);
     assert!(sandbox.bash(ON_DISK).stdout.contains("8999"));
