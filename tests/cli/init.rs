@@ -264,6 +264,15 @@ fn doctor_names_the_fault_and_the_fix() {
 }
 
 #[test]
+fn doctor_says_which_copy_did_the_wiring() {
+    let sandbox = Sandbox::new();
+    init(&sandbox, &[]);
+    let report = sandbox.bash("cp -L ../bin/tokcut ~; ~/tokcut doctor").stdout;
+    let said = format!("wired to another copy, {TOKCUT}; for this one, run");
+    assert!(report.contains(&said) && !report.contains("out of date"), "{report}");
+}
+
+#[test]
 fn doctor_says_that_it_works_only_for_a_version_that_was_tested_or_has_been_seen_to() {
     let sandbox = Sandbox::new();
     let script = "../bin/tokcut init opencode >&2; ../bin/tokcut doctor";

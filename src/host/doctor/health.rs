@@ -37,6 +37,9 @@ pub(crate) fn check(
             return Ok((Grade::Works, format!("PATH only; for the aliases, {init}")));
         }
         (Status::Stale, _) => {
+            if let Some(other) = wired_copy(host, installation) {
+                return doubtful(format!("wired to another copy, {other}; for this one, {init}"));
+            }
             let changes = wiring.install_changes()?;
             let file = changes.first().map(|change| change.path.display().to_string());
             bail!("{} is missing or out of date; {init}", file.unwrap_or_default())
@@ -68,6 +71,13 @@ pub(crate) fn check(
         "{route}, but not yet seen to work with {name} (tested: {})",
         tested.join(", ")
     ))
+}
+
+/// The tokcut on PATH, if the host is wired just as that copy would have it.
+fn wired_copy(host: &dyn Description, installation: &Installation) -> Option<String> {
+    let binary = programs::find("tokcut")?.canonicalize().ok()?.to_str()?.to_owned();
+    let other = Installation { binary, ..installation.clone() };
+    (host.wiring(&other).ok()?.status().ok()? == Status::Wired).then_some(other.binary)
 }
 
 /// The caveman mode that a wired agent's next conversation gets, if that is known, and in words.
