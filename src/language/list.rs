@@ -2,27 +2,15 @@
 
 use std::fmt;
 use std::marker::PhantomData;
-use std::ops::Deref;
 
+use derive_more::Deref;
 use serde::de::value::SeqAccessDeserializer;
 use serde::de::{Deserialize, Deserializer, Error, IntoDeserializer, SeqAccess, Visitor};
+use smart_default::SmartDefault;
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Deref, SmartDefault)]
+#[deref(forward)]
 pub(crate) struct List<T>(Box<[T]>);
-
-impl<T> Default for List<T> {
-    fn default() -> Self {
-        Self(Box::default())
-    }
-}
-
-impl<T> Deref for List<T> {
-    type Target = [T];
-
-    fn deref(&self) -> &[T] {
-        &self.0
-    }
-}
 
 // An untagged enum would do this too, but its errors name neither the cause nor the line.
 impl<'de, T: Deserialize<'de>> Deserialize<'de> for List<T> {

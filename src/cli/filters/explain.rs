@@ -49,7 +49,8 @@ fn print(catalog: &Catalog, Trace { lines, .. }: &Trace, out: &mut impl Write) -
     let reason_width = reasons.iter().map(String::len).max().unwrap_or(0);
     let mut out = io::BufWriter::new(out);
     for ((number, line), reason) in (1..).zip(lines).zip(reasons) {
-        write!(out, "{number:>number_width$} {:<7} {reason:<reason_width$} | ", line.fate)?;
+        let fate = line.fate.to_string();
+        write!(out, "{number:>number_width$} {fate:<7} {reason:<reason_width$} | ")?;
         out.write_all(&line.text)?;
         writeln!(out)?;
     }

@@ -1,16 +1,17 @@
 //! The line-by-line form of the account, kept only for `filters explain` and `raw --only`.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::fmt;
 use std::ops::Range;
 
 use bstr::ByteSlice;
+use derive_more::Display;
 
 use super::lines::Lines;
 use crate::language::library::Origin;
 use crate::text::severity::{self, Severity};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Display, PartialEq, Eq)]
+#[display(rename_all = "lowercase")]
 pub(crate) enum Fate {
     /// Shown on a line of its own, perhaps reworded.
     Kept,
@@ -20,17 +21,6 @@ pub(crate) enum Fate {
     Dropped,
     /// Left out in whole or in part, with a marker.
     Cut,
-}
-
-impl fmt::Display for Fate {
-    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        out.pad(match self {
-            Self::Kept => "kept",
-            Self::Folded => "folded",
-            Self::Dropped => "dropped",
-            Self::Cut => "cut",
-        })
-    }
 }
 
 /// Why a line has its fate.

@@ -1,12 +1,12 @@
 //! The line that announces a cut, such as `[312 lines cut: tokcut raw 482913]`.
 
-use std::ops::Add;
+use derive_more::Add;
 
 /// The longest that a marker can be, less its recall command.
 pub(crate) const MAX_WORDING: usize = 48;
 
 /// How much of the output is not shown.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Add, Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) struct Cut {
     pub(crate) lines: u64,
     /// Of lines that are shown in part.
@@ -16,14 +16,6 @@ pub(crate) struct Cut {
 impl Cut {
     pub(crate) fn is_empty(self) -> bool {
         self == Self::default()
-    }
-}
-
-impl Add for Cut {
-    type Output = Self;
-
-    fn add(self, other: Self) -> Self {
-        Self { lines: self.lines + other.lines, bytes: self.bytes + other.bytes }
     }
 }
 
