@@ -44,6 +44,7 @@ enum Part {
 }
 
 fn indentation(line: &[u8]) -> usize {
+    let line = &line[usize::from(has_margin(line))..];
     line.iter().take_while(|byte| b" \t|".contains(byte)).count()
 }
 
@@ -122,12 +123,10 @@ impl<'a> Failure<'a> {
     /// The positions of an error's lines of text, from its message on. What a test printed may
     /// come before that.
     fn text_of(&self, error: &Range<usize>) -> impl Iterator<Item = usize> + Clone {
+        let is_error = |line| has_margin(line) || severity::of(line) == Severity::Error;
         let is_message = |&at: &usize| match self.named_message {
             Some(message) => self.lines[at].text.contains_str(message),
-            None => {
-                severity::of(self.lines[at].text) == Severity::Error
-                    && !trace::opens_traceback(self.lines[at].text)
-            }
+            None => is_error(self.lines[at].text) && !trace::opens_traceback(self.lines[at].text),
         };
         let is_text = |&at: &usize| {
             self.lines[at].part == Part::Text && !self.lines[at].text.trim_ascii().is_empty()
@@ -155,9 +154,9 @@ impl<'a> Failure<'a> {
     fn message_of(&self, error: &Range<usize>) -> Vec<&'a [u8]> {
         let lines = self.text_of(error).map(|at| self.lines[at].text);
         // What the test printed follows without the message's margin.
-        let has_margin = |line: &[u8]| line.starts_with(b"E ");
         let first_has_margin = lines.clone().next().is_some_and(has_margin);
         let lines = lines.take_while(|line| has_margin(line) || !first_has_margin);
+        let lines = lines.filter(|line| !without_margin(line).is_empty());
         // In a diff, the changed lines say what is wrong.
         let changed = lines.clone().skip(1).filter(|line| is_changed(line));
         let later: Vec<_> = if changed.clone().count() > 1 {
@@ -261,12 +260,18 @@ impl<'a> Failure<'a> {
 /// Whether it is an added or a removed line of a diff.
 fn is_changed(line: &[u8]) -> bool {
     let line = without_margin(line);
+    // pytest explains the parts of an assertion in lines that look like added ones.
+    let explains = |rest: &[u8]| rest.starts_with(b"where ") || rest.starts_with(b"and   ");
     matches!(line, [b'-' | b'+', b' ', ..])
-        && !line.contains_str(" where ")
+        && !line.strip_prefix(b"+  ").is_some_and(|rest| explains(rest.trim_ascii_start()))
         && !line.starts_with(b"- Expected")
 }
 
 /// pytest starts each line of an error with `E`.
+fn has_margin(line: &[u8]) -> bool {
+    line.starts_with(b"E ")
+}
+
 fn without_margin(line: &[u8]) -> &[u8] {
-    line.strip_prefix(b"E ").unwrap_or(line).trim_ascii()
+    line.strip_prefix(b"E ").unwrap_or(line).trim_ascii_start()
 }

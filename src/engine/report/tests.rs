@@ -265,6 +265,28 @@ fn what_a_test_printed_is_no_part_of_its_message() {
 }
 
 #[test]
+fn a_bare_assertion_is_the_message_and_what_explains_it_is_not() {
+    let error =
+        |name| format!("assert 1 == 0\nE    +  where 1 = {name}()\nE    +  and   0 = len([])");
+    let run = pytest(40, |it| ("tests/test_a.py:1".into(), error(word(it))));
+    let output = failed("pytest", run.into_iter().map(|text| text.replace("lib/", "tests/")));
+    assert!(output.contains(" - assert 1 == 0; +  where 1 = "), "{output}");
+    assert!(!output.contains(" - +"), "{output}");
+}
+
+#[test]
+fn a_frame_within_a_message_goes_or_stays_with_its_source_line() {
+    let frame = |it| format!("E     File \"app/{it}.py\", line 1, in go\nE       step{it}()\n");
+    let error = format!("RuntimeError: it died:\n{}E   Bye", String::from_iter((0..9).map(frame)));
+    let output = failed("pytest", pytest(40, |_| ("lib/a.py:1".into(), error.clone())));
+    assert!(
+        output.contains("\nE   File \"app/8.py\", line 1, in go\nE     step8()\nE Bye"),
+        "{output}"
+    );
+    assert!(!output.contains("step2()"), "{output}");
+}
+
+#[test]
 fn many_diagnostics_leave_room_for_the_error_that_ended_the_run() {
     let errors = (0..900).map(|n| format!("src/{0}.c:7:1: error: {0} {1}", word(n), word(n * 7)));
     let input = errors.chain(chatter(9)).chain(lines("error: could not flush the journal"));
