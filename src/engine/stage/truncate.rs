@@ -41,19 +41,29 @@ pub(super) struct Truncate {
     patterns: OnceCell<Vec<Regex>>,
     seen: usize,
     waiting: VecDeque<Box<Record>>,
-    /// How many lines were cut since the last record shown, and their tag.
-    gap: (u64, Option<Name>),
+    gap: Gap,
     /// The start of a gap, while it is too short to be worth cutting.
     spared: Vec<Box<Record>>,
+}
+
+/// What was cut since the last record shown.
+#[derive(Default)]
+struct Gap {
+    lines: u64,
+    tag: Option<Name>,
+    /// Its note is indented as they were, so that it stays within their block.
+    indentation: usize,
 }
 
 impl Truncate {
     fn widen_gap(&mut self, record: Box<Record>, out: &mut Sink) {
         self.spared.push(record);
         let bytes: usize = self.spared.iter().map(|record| record.text.len() + 1).sum();
-        if self.gap.0 > 0 || bytes >= WORTH_A_MARKER {
+        if self.gap.lines > 0 || bytes >= WORTH_A_MARKER {
             for record in self.spared.drain(..) {
-                self.gap = (self.gap.0 + record.lines.count(), record.tag);
+                let lines = self.gap.lines + record.lines.count();
+                let indentation = record.text.iter().take_while(|it| b" \t".contains(it)).count();
+                self.gap = Gap { lines, tag: record.tag, indentation };
                 out.cut(record.lines);
             }
         }
@@ -61,9 +71,12 @@ impl Truncate {
 
     fn close_gap(&mut self, out: &mut Sink) {
         out.records.append(&mut self.spared);
-        let (lines, tag) = std::mem::take(&mut self.gap);
+        let Gap { lines, tag, indentation } = std::mem::take(&mut self.gap);
         if lines > 0 {
-            out.emit(Record { tag, ..Record::written(format!("... {lines} more")) });
+            out.emit(Record {
+                tag,
+                ..Record::written(format!("{:indentation$}... {lines} more", ""))
+            });
         }
     }
 
