@@ -111,10 +111,12 @@ impl Picks {
         self.has(piece) || self.take_as(piece, text, Shown::Clipped(lost), limit)
     }
 
-    /// Adds ` [N alike]` to a chosen line, if there is room.
+    /// Adds ` [N alike]` to a chosen line, if there is room and some of them are not shown.
     pub(super) fn note_alike(&mut self, piece: &Rc<Piece>, count: usize) {
+        let alike = self.chosen.values().filter(|pick| pick.piece.family == piece.family);
         if let Some(Pick { text, shown, .. }) = self.chosen.get(&piece.number)
             && shape::has_words(text)
+            && (count > 1 && alike.count() != count)
         {
             let text = [text, format!(" [{count} alike]").as_bytes()].concat();
             self.take_as(piece, text, *shown, self.room);

@@ -148,6 +148,13 @@ fn a_failure_far_from_the_end_comes_with_its_explanation() {
 }
 
 #[test]
+fn lines_that_are_all_shown_get_no_count() {
+    let errors = (0..20).map(|number| format!("error: {} is gone", word(number)));
+    let output = failed("ci", chatter(400).chain(errors));
+    assert!(output.contains("error: m is gone\nerror: n is gone\n"), "{output}");
+}
+
+#[test]
 fn a_long_trace_keeps_its_innermost_frame_of_the_project() {
     let frame = |path: String| format!("  File \"{path}\", line 3, in run\n    step()");
     let own = (0..90).map(|depth| frame(format!("/app/{}.py", word(depth))));
