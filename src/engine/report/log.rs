@@ -4,6 +4,7 @@
 //! A score runs from 0 to 1, and falls with the distance from what earned it. So what is shown
 //! comes in unbroken stretches, and the report ends where the scores fall under [`WORTH_SHOWING`].
 
+use std::ops::Range;
 use std::rc::Rc;
 
 use foldhash::HashMap;
@@ -38,6 +39,8 @@ const LARGE_FAMILY: u32 = 200;
 const WIDTH: usize = 400;
 /// An error among so many last lines ended the run. The others are what `make` or npm say of it.
 const CLOSING_LINES: usize = 5;
+/// What stands under a failing test's title is shown whole or not at all, up to this size.
+const MAX_EXPLANATION: usize = 1200;
 /// About two lines.
 const SMALL_GAP: usize = 160;
 /// A bound on memory. Past it, most lines are forgotten.
@@ -150,6 +153,7 @@ impl Log {
         let exceptions_limit = for_lines.min(picks.bytes + limit / 8);
         counted.retain(|(piece, _)| picks.take_clipped(piece, WIDTH, exceptions_limit));
         let is_library = library_frames(&self.pieces);
+        let explanations = explanations(&self.pieces);
         let mut taken: HashMap<u64, usize> = HashMap::default();
         for (rank, (at, score)) in ranked.into_iter().enumerate() {
             let piece = &self.pieces[at];
@@ -160,6 +164,15 @@ impl Log {
             let is_routine = is_routine && piece.body().iter().any(u8::is_ascii_alphanumeric);
             let is_enough = *like >= SAMPLES && is_routine && sample_of.is_none();
             if (score < WORTH_SHOWING || is_enough || is_library[at]) && !picks.fills_room {
+                continue;
+            }
+            if let Some(lines) = explanations[at].clone().filter(|_| !picks.fills_room) {
+                let lines = lines.filter(|&at| !is_library[at]).map(|at| &self.pieces[at]);
+                if lines.clone().any(|piece| self.routine.is_news(piece)) {
+                    picks.take(lines, for_lines);
+                    let is_error = piece.severity >= Severity::Suspect;
+                    counted.extend(sample_of.filter(|_| is_error).map(|it| (piece, it as usize)));
+                }
                 continue;
             }
             let width = if rank < SAMPLES || picks.fills_room { for_lines / 2 } else { WIDTH };
@@ -173,7 +186,7 @@ impl Log {
         self.close_small_gaps(picks, for_lines);
         counted.sort_by_key(|&(piece, count)| (piece.number, count));
         counted.dedup_by_key(|(piece, _)| piece.number);
-        for (piece, count) in counted.into_iter().filter(|&(_, count)| count > 1) {
+        for (piece, count) in counted {
             picks.note_alike(piece, count);
         }
     }
@@ -186,7 +199,9 @@ impl Log {
             let [[.., before], gap, [after, ..]] = neighbours else { continue };
             let is_all = after.number - before.number == gap.len() as u64 + 1;
             let is_small = gap.iter().map(|piece| piece.cost()).sum::<usize>() <= SMALL_GAP;
-            if is_all && is_small && picks.has(before) {
+            // Titles whose explanations were all told before read well as a list.
+            let is_list = [before, after].iter().all(|it| it.severity == Severity::Failure);
+            if is_all && is_small && !is_list && picks.has(before) {
                 picks.take(gap.iter().filter(|piece| !piece.heads_findings.get()), limit);
             }
         }
@@ -252,6 +267,23 @@ fn spread(scores: &[f32], lengths: &[f32], decay: f32, backwards: bool) -> Vec<f
         spread[to] = spread[to].max(spread[from] * left);
     }
     spread
+}
+
+/// For each line under a failing test's title, the positions of all those lines.
+fn explanations(pieces: &[Rc<Piece>]) -> Vec<Option<Range<usize>>> {
+    let mut explanations = vec![None; pieces.len()];
+    for (at, title) in pieces.iter().enumerate().filter(|(_, it)| it.severity == Severity::Failure)
+    {
+        let is_under = |piece: &&Rc<Piece>| {
+            (piece.is_blank || piece.depth > title.depth) && piece.severity != Severity::Failure
+        };
+        let under = pieces[at + 1..].iter().take_while(is_under);
+        if under.clone().map(|piece| piece.cost()).sum::<usize>() <= MAX_EXPLANATION {
+            let lines = at + 1..at + 1 + under.count();
+            explanations[lines.clone()].fill(Some(lines));
+        }
+    }
+    explanations
 }
 
 /// Which of the pieces are frames of libraries in a trace that has a frame of the project too, or

@@ -100,6 +100,12 @@ impl Routine {
         Standing { alike: shape.lines, related: family.lines, is_routine, sample_of }
     }
 
+    /// Whether it says what no earlier line has.
+    pub(super) fn is_news(&self, piece: &Piece) -> bool {
+        let Standing { is_routine, sample_of, .. } = self.standing(piece);
+        !piece.is_blank && (!is_routine || sample_of.is_some())
+    }
+
     /// The routine lines that a sample would hide, each with how many have its value.
     pub(super) fn exceptions(&self) -> impl Iterator<Item = (&Rc<Piece>, usize)> {
         self.followed

@@ -148,6 +148,20 @@ fn a_failure_far_from_the_end_comes_with_its_explanation() {
 }
 
 #[test]
+fn an_unknown_runners_explanations_are_whole_and_come_once() {
+    let failure = |number: usize| {
+        let message = if number == 30 { "Expected 7 to be 8." } else { "Cart is not open." };
+        format!(
+            "{number}) cart {}\n  Message:\n    {message}\n  Stack:\n    in setup\n",
+            word(number)
+        )
+    };
+    let output = failed("specs", (1..200).map(failure));
+    assert!(output.contains(&failure(1)) && output.contains(&failure(30)), "{output}");
+    assert_eq!(output.matches("Message:").count(), 2, "{output}");
+}
+
+#[test]
 fn lines_that_are_all_shown_get_no_count() {
     let errors = (0..20).map(|number| format!("error: {} is gone", word(number)));
     let output = failed("ci", chatter(400).chain(errors));
