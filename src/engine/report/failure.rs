@@ -167,12 +167,22 @@ impl<'a> Failure<'a> {
         lines.take(1).chain(later).take(MESSAGE_LINES).collect()
     }
 
+    /// A filter names one line, and the values that it compares may stand under that.
+    fn under_named_message(&self) -> impl Iterator<Item = &'a [u8]> {
+        let lines = self.text_of(&self.errors[0]).skip(1).map(|at| self.lines[at].text);
+        let is_under = |line: &&[u8]| self.named_message.is_some() && line.starts_with(b"  ");
+        lines.take_while(is_under).take(MESSAGE_LINES - 1)
+    }
+
     /// The failure in one line: its title, its message and where that arose.
     pub(super) fn brief(&self) -> Vec<u8> {
         let mut text = self.lines[0].text.to_vec();
         clip_middle(&mut text, LINE_BYTES);
         let mut message = bstr::join("; ", self.message().into_iter().map(without_margin));
         if !self.lines[0].text.contains_str(&message) {
+            for value in self.under_named_message() {
+                message.extend([b"; ", value.trim_ascii_start()].concat());
+            }
             clip(&mut message, BRIEF_BYTES);
             text.extend(b" - ".iter().chain(&message));
         }

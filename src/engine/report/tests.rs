@@ -307,6 +307,18 @@ fn a_frame_within_a_message_goes_or_stays_with_its_source_line() {
     assert!(!output.contains("step2()"), "{output}");
 }
 
+/// A test of `go test` that fails so many checks.
+fn go_failure(name: &str, checks: usize) -> String {
+    let check = |it| format!("\n    a_test.go:{it}: {name}({it}):\n        got  1\n        want 2");
+    format!("--- FAIL: Test{name} (0.00s){}", String::from_iter((0..checks).map(check)))
+}
+
+#[test]
+fn a_causes_one_line_has_the_values_under_its_message() {
+    let output = failed("go test", (0..200).map(|number| go_failure(&word(number), 20)));
+    assert!(output.contains("(0):; got  1; want 2 at a_test.go:"), "{output}");
+}
+
 #[test]
 fn many_diagnostics_leave_room_for_the_error_that_ended_the_run() {
     let errors = (0..900).map(|n| format!("src/{0}.c:7:1: error: {0} {1}", word(n), word(n * 7)));
