@@ -18,6 +18,8 @@ const BRIEF_BYTES: usize = 160;
 const LAST_LINES: usize = 2;
 /// Lines of context before the first changed line of a diff.
 const DIFF_CONTEXT: usize = 2;
+const DIFF_LEGENDS: [&str; 4] =
+    ["- Expected", "+ Received", "+ expected - actual", "+ actual - expected"];
 
 pub(super) struct Failure<'a> {
     /// The title comes first.
@@ -274,7 +276,7 @@ fn is_changed(line: &[u8]) -> bool {
     let explains = |rest: &[u8]| rest.starts_with(b"where ") || rest.starts_with(b"and   ");
     matches!(line, [b'-' | b'+', b' ', ..])
         && !line.strip_prefix(b"+  ").is_some_and(|rest| explains(rest.trim_ascii_start()))
-        && !line.starts_with(b"- Expected")
+        && !DIFF_LEGENDS.iter().any(|legend| line.starts_with_str(legend))
 }
 
 /// pytest starts each line of an error with `E`.

@@ -275,6 +275,18 @@ fn causes_are_taken_by_how_different_they_are_and_the_rest_is_counted() {
 }
 
 #[test]
+fn the_legend_of_a_diff_is_no_part_of_a_message() {
+    let failure = |number| {
+        let name = word(number);
+        format!(
+            "not ok {number} {name}\n  ---\n  Error: unequal\n  - Expected - 1\n  + Received + 1\n  - {name}\n  + 0\n  ..."
+        )
+    };
+    let output = failed("qunit", (0..200).map(failure));
+    assert!(output.contains("; + 0\n") && !output.contains("; + Received"), "{output}");
+}
+
+#[test]
 fn what_a_test_printed_is_no_part_of_its_message() {
     let failure = |n: usize| {
         let error = format!("E   {}Error: {}", word(n), word(n * 77));
