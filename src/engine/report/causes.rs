@@ -291,13 +291,13 @@ impl Cause {
 }
 
 impl Signature {
-    /// From 0 for the same words to 1 for nothing in common.
+    /// How much `other` adds to this one: from 0 for the same words to 1 for a new place.
     fn distance(&self, other: &Self) -> f32 {
         let by_words = WORDING_WEIGHT * unlikeness(&self.wording, &other.wording)
             + (1.0 - WORDING_WEIGHT) * unlikeness(&self.words, &other.words);
         match (&self.origin, &other.origin) {
-            (Some(one), Some(other)) if one != other => 1.0,
-            (Some(_), None) | (None, Some(_)) => by_words.max(NOVEL),
+            (own, Some(_)) if *own != other.origin => 1.0,
+            (Some(_), None) => by_words.max(NOVEL),
             _ => by_words,
         }
     }

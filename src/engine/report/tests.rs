@@ -275,6 +275,16 @@ fn causes_are_taken_by_how_different_they_are_and_the_rest_is_counted() {
 }
 
 #[test]
+fn a_new_place_in_the_source_outranks_new_words() {
+    let run = pytest(200, |number| match number {
+        150 => ("src/tax.py:9".into(), "mError: m".into()),
+        _ => ("tests/test_a.py:1".into(), format!("{0}Error: {0}", word(number))),
+    });
+    let output = failed("pytest", run.into_iter().map(|text| text.replace("lib/", "tests/")));
+    assert!(output.contains("src/tax.py:9 in get"), "{output}");
+}
+
+#[test]
 fn the_legend_of_a_diff_is_no_part_of_a_message() {
     let failure = |number| {
         let name = word(number);
