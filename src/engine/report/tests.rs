@@ -342,6 +342,14 @@ fn a_causes_one_line_has_the_values_under_its_message() {
 }
 
 #[test]
+fn the_rest_of_a_huge_failure_is_no_log_but_for_its_error() {
+    let end = lines("panic: it broke\nFAIL\tshop\t0.01s");
+    let output = failed("go test", [go_failure("Pay", 2000)].into_iter().chain(end));
+    assert!(output.contains("FAIL: TestPay\n") && output.contains("panic: it broke"), "{output}");
+    assert!(!output.contains("Pay(1999)") && !output.contains("alike]"), "{output}");
+}
+
+#[test]
 fn many_diagnostics_leave_room_for_the_error_that_ended_the_run() {
     let errors = (0..900).map(|n| format!("src/{0}.c:7:1: error: {0} {1}", word(n), word(n * 7)));
     let input = errors.chain(chatter(9)).chain(lines("error: could not flush the journal"));

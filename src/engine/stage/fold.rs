@@ -8,11 +8,12 @@ use serde::Deserialize;
 use super::{Hold, RunState, Sink, Stage};
 use crate::engine::fields::Fields;
 use crate::engine::finding::Finding;
-use crate::engine::record::Record;
+use crate::engine::record::{Priority, Record};
 use crate::language::list::List;
 use crate::language::template::Template;
 use crate::language::template::Values;
 use crate::text::name::Name;
+use crate::text::severity::{self, Severity};
 use crate::text::shape;
 
 /// What follows a block of this size passes by unfolded.
@@ -45,11 +46,13 @@ pub(super) struct Fold {
     keys: Keys,
     members: Vec<Box<Record>>,
     size: usize,
+    /// The last block was too large, and what belongs to it is still coming.
+    has_overflowed: bool,
 }
 
 impl Keys {
     pub(super) fn stage(self) -> Fold {
-        Fold { keys: self, members: Vec::new(), size: 0 }
+        Fold { keys: self, members: Vec::new(), size: 0, has_overflowed: false }
     }
 
     /// The members' fields, and for each tag a field with the text of the members that have it.
@@ -94,16 +97,23 @@ fn share_among_findings(members: &mut [Box<Record>]) {
 
 impl Stage for Fold {
     fn ignores(&self, record: &Record) -> bool {
-        self.members.is_empty() && !record.is_tagged(&self.keys.start)
+        self.members.is_empty() && !self.has_overflowed && !record.is_tagged(&self.keys.start)
     }
 
-    fn push(&mut self, record: Box<Record>, run: &RunState, out: &mut Sink) {
-        let continues = !self.members.is_empty()
-            && self.size < MAX_BLOCK
+    fn push(&mut self, mut record: Box<Record>, run: &RunState, out: &mut Sink) {
+        let belongs = (!self.members.is_empty() || self.has_overflowed)
             && (record.is_tagged(&self.keys.take) || record.is_tagged(&self.keys.more));
-        if !continues {
+        let starts = record.is_tagged(&self.keys.start);
+        let is_full = self.size >= MAX_BLOCK || self.has_overflowed;
+        self.has_overflowed = belongs && is_full && !starts;
+        if !belongs || is_full {
             self.flush(run, out);
-            if !record.is_tagged(&self.keys.start) {
+            // Apart from its start it would read as shreds, but it may end in the error.
+            let is_plain = || severity::of(&record.text) < Severity::LastWord;
+            if self.has_overflowed && !record.is_pinned() && is_plain() {
+                record.role.priority = Priority::Minor;
+            }
+            if !starts {
                 return out.emit(record);
             }
         }
