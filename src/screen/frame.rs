@@ -28,6 +28,13 @@ pub(super) fn is_replaced_by(old: &[u8], new: &[u8], announced: bool) -> bool {
     announced || is_padded || has_gauge(old) || is_activity(old, new) || has_same_words(old, new)
 }
 
+/// Whether a message takes a frame's place, so that what it leaves uncovered is no part of it.
+/// Without colours cargo erases nothing first. `[ OK ]` or a new count changes only the start.
+pub(super) fn is_ended_by(old: &[u8], new: &[u8]) -> bool {
+    let is_padded = old.ends_with(b"  ");
+    has_gauge(old) && has_word(new) && (is_padded || !(has_gauge(new) || new.ends_with(b"]")))
+}
+
 /// Whether it may be a row of a table in a file whose lines end in a bare carriage return. Such rows
 /// differ only in numbers, as frames do.
 pub(super) fn is_data(row: &[u8]) -> bool {
@@ -64,7 +71,6 @@ fn has_gauge(text: &[u8]) -> bool {
         word.split_once_str("/").is_some_and(|(done, all)| is_number(done) && is_number(all))
     };
     let is_drawn = |character| matches!(character, '─'..='◿' | '⠀'..='⣿');
-    let has_word = text.windows(3).any(|three| three.iter().all(u8::is_ascii_alphabetic));
     text.windows(2).any(|pair| pair[0].is_ascii_digit() && pair[1] == b'%')
         || text
             .fields_with(char::is_whitespace)
@@ -73,7 +79,11 @@ fn has_gauge(text: &[u8]) -> bool {
         || text.chars().any(is_drawn)
         || matches!(text, [b'|' | b'/' | b'-' | b'\\'] | [b'|' | b'/' | b'-' | b'\\', b' ', ..])
         || matches!(text, [.., b' ', b'|' | b'/' | b'-' | b'\\'])
-        || (text.is_ascii() && !has_word && text.contains(&b':'))
+        || (text.is_ascii() && !has_word(text) && text.contains(&b':'))
+}
+
+fn has_word(text: &[u8]) -> bool {
+    text.windows(3).any(|three| three.iter().all(u8::is_ascii_alphabetic))
 }
 
 /// "Loading...", or "Copying a" before "Copying b".

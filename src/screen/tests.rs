@@ -30,6 +30,7 @@ fn escapes_go() {
 #[test]
 fn redraws_settle_to_their_last_frame() {
     check(Mode::Terminal, "10%\r50%\r100%\n", "100%\n");
+    check(Mode::Terminal, "[ 1/2] a.txt\r[ 2/2]\r[done]\n", "[done] a.txt\n");
     check(Mode::Terminal, "working...\rdone      \n", "done\n");
     check(Mode::Terminal, "下载中 1%\r完成了 2%\n", "完成了 2%\n");
     check(Mode::Terminal, "|\x08/\x08é\x08ok\n", "ok\n");
@@ -117,6 +118,8 @@ fn a_carriage_return_erases_frames_of_progress() {
         ("frame=    9 fps=0.0\r", "frame=  120 fps= 59"),
         ("3/9 tests, 1 failed\r", "9/9 tests, 2 failed"),
         ("[ 10%] errors.rst\r", "[100%] the-index.rst"),
+        ("    Building [     ] 0/1: semver   \r", "error: 1/0"),
+        ("Downloading 50%\r", "Done"),
         ("any text at all\r               \r", "wiped"),
     ] {
         check(Mode::Terminal, format!("{frames}{last}\n"), format!("{last}\n"));
@@ -139,7 +142,7 @@ fn a_carriage_return_keeps_what_is_no_frame() {
 
 #[test]
 fn columns_are_counted_by_width() {
-    check(Mode::Terminal, "下载 10%\rdone\n", "done 10%\n");
+    check(Mode::Terminal, "下载 10%\r[ok]\n", "[ok] 10%\n");
     check(Mode::Terminal, "load 10%\r完成\n", "完成 10%\n");
     check(Mode::Terminal, "日本 1\x1b[6G2\n", "日本 2\n");
     check(Mode::Terminal, "a日\x08\x08bc\n", "abc\n");

@@ -104,6 +104,8 @@ impl Window {
                 self.rows.push_back(ScreenRow::default());
                 self.row += 1;
                 self.settle_first(self.row);
+            } else if frame::is_ended_by(&row.text, &text) {
+                row.text.clear();
             }
         }
         self.note_erasure();
