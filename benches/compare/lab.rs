@@ -8,8 +8,6 @@ use std::{env, fs};
 use anyhow::{Result, ensure};
 use serde::Deserialize;
 
-pub(crate) const TOKCUT: &str = env!("CARGO_BIN_EXE_tokcut");
-
 pub(crate) struct Lab {
     root: tempfile::TempDir,
     /// Each peer that is on PATH, with the words that make it run a command.
@@ -22,7 +20,7 @@ impl Lab {
         for folder in ["home", "bin", "work"] {
             fs::create_dir(lab.path(folder))?;
         }
-        std::os::unix::fs::symlink(TOKCUT, lab.path("bin/tokcut"))?;
+        std::os::unix::fs::symlink(build_as_users_do()?, lab.path("bin/tokcut"))?;
         let is_installed = |peer: &Vec<&str>| lab.command(&[peer[0], "--version"]).output().is_ok();
         lab.peers = [vec!["rtk"], vec!["tokf", "run"]].into_iter().filter(is_installed).collect();
         Ok(lab)
@@ -50,6 +48,17 @@ impl Lab {
         ensure!(self.command(&["sh", "-ec", script]).status()?.success(), "failed: {script}");
         Ok(())
     }
+}
+
+/// `cargo bench` builds the program with the features that the tests' crates ask for, such as more
+/// regex engines. That is not the program that users get.
+fn build_as_users_do() -> Result<PathBuf> {
+    let target = Path::new(env!("CARGO_TARGET_TMPDIR")).with_file_name("");
+    let mut cargo = Command::new(env!("CARGO"));
+    cargo.args(["build", "--release", "--locked", "--target-dir"]).arg(&target);
+    let status = cargo.current_dir(env!("CARGO_MANIFEST_DIR")).status()?;
+    ensure!(status.success(), "the release build failed");
+    Ok(target.join("release/tokcut"))
 }
 
 pub(crate) fn seconds(command: &mut Command) -> Result<f64> {
