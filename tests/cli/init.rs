@@ -105,6 +105,21 @@ fn a_dry_run_a_second_run_and_an_uninstall_each_leave_no_trace() {
 }
 
 #[test]
+fn a_folder_that_was_made_for_one_host_goes_with_the_last_that_uses_it() {
+    for order in [["kilo", "opencode"], ["opencode", "kilo"]] {
+        let sandbox = Sandbox::new();
+        let before = snapshot(&sandbox);
+        for host in ["kilo", "opencode"] {
+            isolated(&sandbox, TOKCUT, &["init", host]).succeeded();
+        }
+        for host in order {
+            isolated(&sandbox, TOKCUT, &["init", "--uninstall", host]).succeeded();
+        }
+        assert_eq!(snapshot(&sandbox), before, "{order:?}");
+    }
+}
+
+#[test]
 fn a_kill_at_any_moment_leaves_files_whole_and_can_be_undone() {
     let users_files = |sandbox: &Sandbox| {
         [SETTINGS, "home/.hermes/config.yaml", "home/.gemini/.env", "home/.bashrc"]

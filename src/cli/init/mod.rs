@@ -76,12 +76,11 @@ pub(super) fn run(mut args: Args) -> Result<ExitCode> {
     }
     // An agent's wiring depends on which shells are in use, and may add to their files.
     hosts.sort_by_key(|host| host.is_agent());
-    if args.uninstalls_everything() {
-        // This goes first, so that the receipts find their folders empty.
-        args.save(&preferences)?;
-    }
     if args.uninstall {
-        // A folder that several hosts share was made for the first.
+        // This goes first, so that the receipts find their folders empty.
+        args.remember(&hosts, &installation, &mut preferences);
+        args.save(&preferences)?;
+        // What was added last to a file that two hosts share comes out first.
         hosts.reverse();
     } else if args.targets.contains(&None) {
         crate::sys::warn(
@@ -114,7 +113,7 @@ pub(super) fn run(mut args: Args) -> Result<ExitCode> {
         args.name_what_stays_out(&installation, &preferences);
         summary.found_no_agent = !HOSTS.iter().any(|host| host.is_agent() && host.found());
     }
-    if !args.uninstalls_everything() {
+    if !args.uninstall {
         args.remember(&hosts, &installation, &mut preferences);
         args.save(&preferences)?;
     }
@@ -137,9 +136,11 @@ impl Args {
         let names = hosts.iter().map(|host| host.name().to_owned());
         if self.uninstall {
             // Where nothing is left and no installer has run, no upgrade will follow.
-            if preferences.installed
-                || HOSTS.into_iter().any(|host| host::is_touched(host, installation))
-            {
+            let is_left = |host: &dyn Description| {
+                hosts.iter().all(|it| it.name() != host.name())
+                    && host::is_touched(host, installation)
+            };
+            if preferences.installed || HOSTS.into_iter().any(is_left) {
                 preferences.left_out.extend(names);
             } else {
                 *preferences = Preferences::default();

@@ -113,9 +113,14 @@ impl Receipt {
         }
     }
 
+    /// One that was made for another host counts too, since either may be the last to leave it.
     pub(super) fn note_new_folders(&mut self, file: &Path) {
-        let missing = file.ancestors().skip(1).take_while(|folder| !folder.exists());
-        self.new_folders.extend(missing.map(Path::to_owned));
+        let receipts = fs::read_dir(self.path.with_file_name("")).into_iter().flatten().flatten();
+        let parse = |json: Vec<u8>| serde_json::from_slice::<Self>(&json).ok();
+        let receipts = receipts.filter_map(|file| parse(fs::read(file.path()).ok()?));
+        let made: BTreeSet<_> = receipts.flat_map(|receipt| receipt.new_folders).collect();
+        let is_new = |folder: &&Path| !folder.exists() || made.contains(*folder);
+        self.new_folders.extend(file.ancestors().skip(1).take_while(is_new).map(Path::to_owned));
     }
 
     /// The folders that were made for tokcut's files alone, bar its state folder.
