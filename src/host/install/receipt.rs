@@ -46,8 +46,12 @@ impl Receipt {
         let name =
             format!("wiring/{host}-{}.json", &digest::of(root.as_os_str().as_encoded_bytes())[..8]);
         let path = dirs::state().context("HOME is not set to an absolute path")?.join(name);
-        let stored = read(&path)?.and_then(|json| serde_json::from_slice::<Self>(&json).ok());
+        let stored = read(&path)?.and_then(Self::parse);
         Ok(Self { path, ..stored.filter(|it| it.version <= VERSION).unwrap_or_default() })
+    }
+
+    fn parse(json: Vec<u8>) -> Option<Self> {
+        serde_json::from_slice(&json).ok()
     }
 
     pub(super) fn has_copy(&self) -> bool {
@@ -114,13 +118,13 @@ impl Receipt {
     }
 
     /// One that was made for another host counts too, since either may be the last to leave it.
-    pub(super) fn note_new_folders(&mut self, file: &Path) {
+    pub(super) fn note_new_folders<'a>(&mut self, files: impl IntoIterator<Item = &'a PathBuf>) {
         let receipts = fs::read_dir(self.path.with_file_name("")).into_iter().flatten().flatten();
-        let parse = |json: Vec<u8>| serde_json::from_slice::<Self>(&json).ok();
-        let receipts = receipts.filter_map(|file| parse(fs::read(file.path()).ok()?));
+        let receipts = receipts.filter_map(|file| Self::parse(fs::read(file.path()).ok()?));
         let made: BTreeSet<_> = receipts.flat_map(|receipt| receipt.new_folders).collect();
         let is_new = |folder: &&Path| !folder.exists() || made.contains(*folder);
-        self.new_folders.extend(file.ancestors().skip(1).take_while(is_new).map(Path::to_owned));
+        let new = files.into_iter().flat_map(|file| file.ancestors().skip(1).take_while(is_new));
+        self.new_folders.extend(new.map(Path::to_owned));
     }
 
     /// The folders that were made for tokcut's files alone, bar its state folder.
@@ -130,7 +134,7 @@ impl Receipt {
     }
 
     pub(super) fn save(mut self) -> Result<()> {
-        self.note_new_folders(&self.path.clone());
+        self.note_new_folders([&self.path.clone()]);
         self.version = VERSION;
         atomic::write(&self.path, &serde_json::to_vec(&self)?, 0o600)
             .with_context(|| format!("cannot write {}", self.path.display()))?;

@@ -151,8 +151,8 @@ impl Wiring {
         for (position, site) in self.sites.iter().enumerate() {
             let changes: Vec<_> = changes.iter().filter(|change| change.site == position).collect();
             let mut receipt = self.receipt(site)?;
+            receipt.note_new_folders(changes.iter().map(|change| &change.path));
             for change in &changes {
-                receipt.note_new_folders(&change.path);
                 if let (Some((path, edit)), Some(new)) = (&site.shared, &change.new)
                     && *path == change.path
                 {
